@@ -1,0 +1,1 @@
+"""Lookalike: similar job ads, clusters and market analysis."""

@@ -1,0 +1,1 @@
+"""Profiles of groups of documents, and their clusterings."""

@@ -1,0 +1,1 @@
+"""From documents to weights, vectors, clusters and labels."""

@@ -1,0 +1,1 @@
+"""The live index, filters, ranking and taste profiles."""

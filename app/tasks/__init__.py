@@ -1,0 +1,1 @@
+"""Background work: leased from the database, run in child processes."""

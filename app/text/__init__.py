@@ -1,0 +1,1 @@
+"""From markup to words, stems and repost fingerprints."""

@@ -1,0 +1,1 @@
+"""Alembic revisions, applied when the service starts."""
