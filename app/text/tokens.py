@@ -1,0 +1,178 @@
+"""Job-aware tokens: the same path for one text and for thousands.
+
+A term is a 64-bit hash of a stem, so batches can be tokenised apart and merged with no shared vocabulary.
+Its two lowest bits say what kind of term it is.
+"""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain, count
+
+import numpy as np
+import regex
+import Stemmer
+import xxhash
+from numpy.typing import NDArray
+
+from app.text.languages import STEMMERS, stop_words_of
+from app.text.markup import plain_text
+
+Terms = NDArray[np.uint64]
+
+WORD = 0  # carries meaning
+TITLE = 1  # a word or pair of words, counted again because it stands in a title
+MUTED = 2  # can be searched for but never shapes the model: a number, or one of the user's stop words
+STOP = 3  # a function word
+KIND_BITS = np.uint64(3)
+
+_CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_CJK}]"
+_WORDS = regex.compile(
+    rf"({_CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)", regex.VERSION1
+)
+# Addresses, and the elided letter of "c'est", which is not the language C.
+_NOT_WORDS = regex.compile(r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", regex.A)
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d\u2060\ufeff\u0307"))
+_COMPOUNDS = {"frontend": ("front", "end"), "backend": ("back", "end"), "fullstack": ("full", "stack")}
+
+# Splitting bytes on blanks is many times quicker than any pattern, which then runs once per distinct piece.
+_BLANKS = b',;()[]{}<>*"!|'
+_FOLD = bytes.maketrans(_BLANKS + bytes(range(65, 91)), b" " * len(_BLANKS) + bytes(range(97, 123)))
+_LONGEST_REMEMBERED_PIECE = 40
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Every word of some texts, in order. `terms`, `texts` and `words` have one entry per word."""
+
+    terms: Terms
+    texts: NDArray[np.int32]  # which text the word stands in
+    words: NDArray[np.intp]  # its place in `spellings`
+    _pieces: list[tuple[str, ...]]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """In lower case. A spelling may stand here more than once."""
+        return list(chain.from_iterable(self._pieces))
+
+    @cached_property
+    def kinds(self) -> NDArray[np.uint8]:
+        return self.terms.astype(np.uint8) & np.uint8(KIND_BITS)
+
+    def commonest_spellings(self) -> dict[int, str]:
+        """For each term, how these texts most often write it."""
+        uses = np.bincount(self.words, minlength=len(self.spellings)).tolist()
+        terms = np.zeros(len(uses), np.uint64)
+        terms[self.words] = self.terms
+        totals: defaultdict[tuple[int, str], int] = defaultdict(int)
+        for term, spelling, used in zip(terms.tolist(), self.spellings, uses, strict=True):
+            totals[term, spelling] += used
+        return dict(sorted(totals, key=lambda pair: (totals[pair], -len(pair[1]), pair[1])))
+
+
+def with_kind(terms: Terms, kind: int) -> Terms:
+    return terms & ~KIND_BITS | np.uint64(kind)
+
+
+def combine(left: Terms, right: Terms) -> Terms:
+    """One hash for each ordered pair of hashes."""
+    mixed = left * _MIX
+    mixed ^= mixed >> np.uint64(29)
+    mixed += right
+    mixed *= _MIX
+    return mixed
+
+
+def ngrams(terms: Terms, texts: NDArray[np.int32], size: int) -> tuple[Terms, NDArray[np.intp]]:
+    """The hash and first position of each run of `size` terms that lies within one text."""
+    runs = max(len(terms) - size + 1, 0)
+    hashes = terms[:runs]
+    for step in range(1, size):
+        hashes = combine(hashes, terms[step : step + runs])
+    starts = np.flatnonzero(texts[:runs] == texts[size - 1 : size - 1 + runs])
+    return hashes[starts], starts
+
+
+class Tokeniser:
+    """Call it with texts, which may hold HTML or Markdown. A stop word of several words mutes that phrase."""
+
+    def __init__(self, language: str = "en", stop_words: Sequence[str] = ()) -> None:
+        self._stem = Stemmer.Stemmer(STEMMERS[language], 0).stemWord if language in STEMMERS else str
+        self._function_words = stop_words_of(language)
+        self._term = lru_cache(1 << 16)(self._hash_word)
+        self._remembered = lru_cache(1 << 16)(self._analyse)
+        phrases = self._split(stop_words)
+        sizes = np.bincount(phrases.texts, minlength=len(stop_words))
+        self._muted_by_size = {}
+        for size in np.unique(sizes[sizes > 0]).tolist():
+            hashes, starts = ngrams(phrases.terms, phrases.texts, size)
+            self._muted_by_size[size] = hashes[sizes[phrases.texts[starts]] == size]
+
+    def __call__(self, texts: Sequence[str]) -> Tokens:
+        tokens = self._split(texts)
+        muted = np.zeros(len(tokens.terms), bool)
+        for size, phrases in self._muted_by_size.items():
+            hashes, starts = ngrams(tokens.terms, tokens.texts, size)
+            muted[starts[np.isin(hashes, phrases), None] + np.arange(size)] = True
+        if muted.any():
+            muted &= tokens.terms & KIND_BITS == WORD
+            tokens.terms[muted] = with_kind(tokens.terms[muted], MUTED)
+        return tokens
+
+    def _split(self, texts: Sequence[str]) -> Tokens:
+        numbering: defaultdict[bytes, int] = defaultdict(count().__next__)
+        numbered: list[int] = []
+        pieces_per_text = []
+        for text in texts:
+            pieces = plain_text(text).encode(errors="replace").translate(_FOLD).split()
+            numbered += map(numbering.__getitem__, pieces)
+            pieces_per_text.append(len(pieces))
+
+        analysed = [
+            self._remembered(piece) if len(piece) <= _LONGEST_REMEMBERED_PIECE else self._analyse(piece)
+            for piece in numbering
+        ]
+        spellings = [piece[0] for piece in analysed]
+        terms = np.frombuffer(b"".join([piece[1] for piece in analysed]), "<u8")
+        sizes = np.fromiter(map(len, spellings), np.intp, len(spellings))
+
+        # A piece such as "python/django" holds any number of words: expand each use of it.
+        uses = np.fromiter(numbered, np.intp, len(numbered))
+        used_sizes = sizes[uses]
+        ends = np.concatenate([[0], np.cumsum(used_sizes)])
+        words = np.repeat(np.cumsum(sizes)[uses] - ends[1:], used_sizes) + np.arange(ends[-1])
+        words_per_text = np.diff(ends[np.cumsum([0, *pieces_per_text])])
+        owners = np.repeat(np.arange(len(texts), dtype=np.int32), words_per_text)
+        return Tokens(terms[words], owners, words, spellings)
+
+    def _analyse(self, piece: bytes) -> tuple[tuple[str, ...], bytes]:
+        """The words of a run of non-blanks, and their terms packed as bytes."""
+        text = piece.decode()
+        if not piece.isascii():
+            text = unicodedata.normalize("NFKC", text).lower().translate(_INVISIBLE)
+        words: list[str] = []
+        found = [("", text)] if piece.isalnum() else _WORDS.findall(_NOT_WORDS.sub(" ", text))
+        for ideographs, word in found:
+            if ideographs:
+                words += [ideographs[start : start + 2] for start in range(max(len(ideographs) - 1, 1))]
+            else:
+                words += _COMPOUNDS.get(word, (word,))
+        return tuple(words), b"".join(map(self._term, words))
+
+    def _hash_word(self, word: str) -> bytes:
+        if word in self._function_words or (len(word) == 1 and "a" <= word <= "z" and word not in "cr"):
+            kind = STOP
+        else:
+            kind = MUTED if word.isdigit() else WORD
+        stem = self._stem(word).casefold() if kind == WORD else word
+        return (xxhash.xxh3_64_intdigest(stem.encode()) >> 2 << 2 | kind).to_bytes(8, "little")
+
+
+@lru_cache(4)
+def tokeniser_for(language: str, stop_words: tuple[str, ...] = ()) -> Tokeniser:
+    """A shared tokeniser, which keeps the stems that it has worked out."""
+    return Tokeniser(language, stop_words)
