@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -57,4 +58,4 @@ class Strings:
 
     def unpack(self) -> list[bytes]:
         buffer, offsets = self.buffer.tobytes(), self.offsets.tolist()
-        return [buffer[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]  # noqa: RUF007
+        return [buffer[start:end] for start, end in pairwise(offsets)]

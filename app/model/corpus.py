@@ -1,6 +1,5 @@
 """Documents after tokenising: all that a fit or a query needs of them, worked out once per change."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -10,17 +9,17 @@ import orjson
 from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
-from app.documents import Document, to_timestamp
+from app.documents import Document
 from app.model.arrays import Array, Sparse, Strings
-from app.model.fields import Fields, fold
+from app.model.fields import Fields, value_key
 from app.model.settings import Settings
 from app.text.fingerprints import BINS, fingerprints, title_keys
 from app.text.tokens import MUTED, STOP, TITLE, WORD, Tokens, ngrams, with_kind
 
 CARD_FIELDS = ("title", "company", "city", "url")
 
-# `id` and `company` are hashes; a `company` of 0 means none.
-MARKS = np.dtype([("id", "u8"), ("company", "u8"), ("title", "u8"), ("expires", "f8"), ("text", f"V{BINS}")])
+# Hashes that tell documents, companies and reposts apart. A `company` of 0 means none.
+MARKS = np.dtype([("id", "u8"), ("company", "u8"), ("title", "u8"), ("text", f"V{BINS}")])
 
 
 def id_key(document_id: str) -> int:
@@ -29,7 +28,9 @@ def id_key(document_id: str) -> int:
 
 def tokenise(documents: Sequence[Document], settings: Settings) -> Tokens:
     """Text 2n is the title of document n, and text 2n + 1 its text."""
-    return settings.tokeniser([document.get(part) or "" for document in documents for part in ("title", "text")])
+    return settings.tokeniser(
+        [document.get(part) or "" for document in documents for part in ("title", "text")]
+    )
 
 
 @dataclass(frozen=True)
@@ -154,10 +155,11 @@ def _marks(documents: Sequence[Document], tokens: Tokens) -> Array:
     count = len(documents)
     marks = np.zeros(count, MARKS)
     marks["id"] = [id_key(document["id"]) for document in documents]
-    companies = [fold(str(document.get("company") or "")) for document in documents]
-    marks["company"] = [id_key(company) if company else 0 for company in companies]
-    expiries = [to_timestamp(document.get("expires_at") or "") for document in documents]
-    marks["expires"] = [math.inf if expiry is None else expiry for expiry in expiries]
+    companies = [document.get("company") for document in documents]
+    marks["company"] = [
+        value_key("company", company) if company and isinstance(company, str | int) else 0
+        for company in companies
+    ]
 
     owners, in_text = tokens.texts >> 1, (tokens.texts & 1).astype(bool)
     prints = fingerprints(tokens.terms[in_text], owners[in_text], count)

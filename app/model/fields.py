@@ -119,10 +119,18 @@ class Fields:
 
     @classmethod
     def _sorted(
-        cls, kinds: dict[str, list[str]], keys: Array, key_rows: Array, scales: Array, amounts: Array, rows: Array
+        cls,
+        kinds: dict[str, list[str]],
+        keys: Array,
+        key_rows: Array,
+        scales: Array,
+        amounts: Array,
+        rows: Array,
     ) -> Self:
         by_key, by_amount = np.argsort(keys, kind="stable"), np.lexsort((amounts, scales))
-        return cls(kinds, keys[by_key], key_rows[by_key], scales[by_amount], amounts[by_amount], rows[by_amount])
+        return cls(
+            kinds, keys[by_key], key_rows[by_key], scales[by_amount], amounts[by_amount], rows[by_amount]
+        )
 
     def rows_equal(self, key: int) -> Array:
         return self.key_rows[_span(self.keys, np.uint64(key), np.uint64(key))]

@@ -14,7 +14,9 @@ def nearest(points: Array, centres: Array) -> Array:
 
 
 def member_sums(points: Array, labels: Array, k: int) -> Array:
-    members = sparse.csc_array((np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1)), (k, len(labels)))
+    members = sparse.csc_array(
+        (np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1)), (k, len(labels))
+    )
     return np.asarray(members @ points)
 
 

@@ -27,7 +27,9 @@ class Description(TypedDict):
     top_terms: list[WeightedTerm]
 
 
-def describe(samples: Sequence[Sequence[Document]], settings: Settings, weights: Weights) -> list[Description]:
+def describe(
+    samples: Sequence[Sequence[Document]], settings: Settings, weights: Weights
+) -> list[Description]:
     """One description for each cluster, from a random sample of its documents."""
     descriptions: list[Description] = []
     for sample in samples:

@@ -31,7 +31,9 @@ class Weights:
         rows = len(starts) - 1
         values = _SUBLINEAR[words.counts[known]] * self.scales[features]
 
-        blocks = np.repeat(np.arange(0, 2 * rows, 2), np.diff(starts)) + (self.terms[features] & KIND_BITS == TITLE)
+        blocks = np.repeat(np.arange(0, 2 * rows, 2), np.diff(starts)) + (
+            self.terms[features] & KIND_BITS == TITLE
+        )
         lengths = np.sqrt(np.bincount(blocks, values**2, 2 * rows)).reshape(rows, 2)
         shares = (lengths > 0) * np.array([1, TITLE_WEIGHT])
         factors = shares / np.maximum(lengths * np.linalg.norm(shares, axis=1, keepdims=True), 1e-12)
@@ -50,7 +52,11 @@ def learn_weights(corpus: Corpus, settings: Settings) -> Weights:
     chosen = np.sort(
         np.concatenate(
             [
-                _commonest(uses, frequent & (kinds == WORD) & (small | (uses <= documents / 2)), settings.max_features),
+                _commonest(
+                    uses,
+                    frequent & (kinds == WORD) & (small | (uses <= documents / 2)),
+                    settings.max_features,
+                ),
                 _commonest(uses, frequent & (kinds == TITLE), TITLE_FEATURES),
             ]
         )
@@ -76,6 +82,8 @@ def _coherence(rows: Sparse, in_title: Array) -> Array:
     titles = sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ titles
     users = (rows != 0).astype(np.float32).T.tocsr()
     count = users.sum(axis=1)
-    alike = ((users @ titles).power(2).sum(axis=1) - users @ (lengths > 0)) / np.maximum(count * (count - 1), 1)
+    alike = ((users @ titles).power(2).sum(axis=1) - users @ (lengths > 0)) / np.maximum(
+        count * (count - 1), 1
+    )
     background = (titles.mean(axis=0) ** 2).sum()
     return np.asarray(np.maximum(alike - background, 0) * (count >= 2) * count / (count + 10))

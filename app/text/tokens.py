@@ -34,7 +34,9 @@ _WORDS = regex.compile(
     rf"({_CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)", regex.VERSION1
 )
 # Addresses, and the elided letter of "c'est", which is not the language C.
-_NOT_WORDS = regex.compile(r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", regex.A)
+_NOT_WORDS = regex.compile(
+    r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", regex.A
+)
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d\u2060\ufeff\u0307"))
 _COMPOUNDS = {"frontend": ("front", "end"), "backend": ("back", "end"), "fullstack": ("full", "stack")}
 
