@@ -1,0 +1,128 @@
+"""Which reader a file needs. Its content decides; its name only breaks ties."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from app.errors import InvalidInput
+from app.sources.columns import listed
+from app.sources.delimited import find_dialect, read_delimited
+from app.sources.jsonfile import is_json_lines, read_json, read_json_lines
+from app.sources.options import Format, ReadOptions
+from app.sources.page import read_page, read_text
+from app.sources.records import Reading
+from app.sources.report import Report
+from app.sources.source import Source
+from app.sources.xmlfeed import read_xml
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown")
+_XML_SUFFIXES = (".xml", ".rss", ".atom")
+SUFFIXES = {*_TABLE_SUFFIXES, *_LINES_SUFFIXES, *_PAGE_SUFFIXES, *_TEXT_SUFFIXES, *_XML_SUFFIXES}
+SUFFIXES |= {".json", ".jsonld", ".xlsx"}
+
+_REFUSED = {
+    b"\xd0\xcf\x11\xe0": "an old .xls or .doc file, or one with a password; save it as .xlsx or CSV",
+    b"%PDF": "a PDF file; save its text as .txt",
+    b"{\\rtf": "an RTF file; save its text as .txt",
+    b"PAR1": "a Parquet file; save it as CSV or JSON Lines",
+    b"\x1f\x8b": "gzipped twice; unpack it once",
+}
+_FIRST_TAG = re.compile(r"<(?:!doctype\s+)?([a-z][\w:.-]*)", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_PAGE_TAGS = (
+    "html",
+    "head",
+    "body",
+    "meta",
+    "title",
+    "script",
+    "div",
+    "p",
+    "h1",
+    "main",
+    "article",
+    "section",
+)
+_JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[{\]]')
+
+
+def open_reading(source: Source, options: ReadOptions) -> Reading:
+    return _READERS[options.format or detect_format(source, options)](source, options)
+
+
+def detect_format(source: Source, options: ReadOptions) -> Format:
+    if source.head_bytes.startswith(b"PK\x03\x04"):
+        return "xlsx"
+    for signature, what in _REFUSED.items():
+        if source.head_bytes.startswith(signature):
+            raise InvalidInput(f"this is {what}", "unknown_format")
+    head, suffix = source.head.lstrip(), source.suffix
+    if not head:
+        raise InvalidInput("the file is empty", "empty_file")
+    if head.count("\0") > len(head) / 4:
+        raise InvalidInput("this is not text; if it is UTF-16, pass --encoding utf-16-le", "unknown_format")
+    if head.startswith("```") and suffix not in _TEXT_SUFFIXES:
+        raise InvalidInput("the file starts with a ``` code fence; remove those lines", "unknown_format")
+
+    if head.startswith("<") and (tag := _FIRST_TAG.search(_COMMENT.sub("", head))):
+        return "html" if tag[1].lower() in _PAGE_TAGS or suffix in _PAGE_SUFFIXES else "xml"
+    if _JSON_START.match(head) or suffix in (".json", *_LINES_SUFFIXES):
+        is_lines = suffix in _LINES_SUFFIXES and head.partition("\n")[0].strip() not in ("{", "[")
+        is_lines = is_lines and head[0] != "[" and "}\r{" not in head
+        return "jsonl" if is_lines or is_json_lines(head) else "json"
+    if suffix in _PAGE_SUFFIXES or suffix in _XML_SUFFIXES:
+        return "html" if suffix in _PAGE_SUFFIXES else "xml"
+    return "csv" if suffix in _TABLE_SUFFIXES or _is_table(source, options) else "text"
+
+
+def files_in(folder: Path, options: ReadOptions, report: Report) -> Iterator[Source]:
+    """The folder's files at any depth, in name order, without hidden ones."""
+    skipped = []
+    for path in sorted(folder.rglob("*")):
+        relative = path.relative_to(folder)
+        if path.is_file() and not any(part.startswith((".", "~$", "__MACOSX")) for part in relative.parts):
+            source = Source(
+                path,
+                f"{folder.resolve().name}/{relative.as_posix()}",
+                encoding=options.encoding,
+                one_of_many=True,
+            )
+            if source.suffix in SUFFIXES:
+                yield source
+            else:
+                skipped.append(source.name)
+    if skipped:
+        report.warn(f"Skipped for their file type: {listed(skipped, 10)}.")
+
+
+def _is_table(source: Source, options: ReadOptions) -> bool:
+    if source.suffix in (".md", ".markdown"):
+        return False
+    if not source.one_of_many and (options.mapping or options.no_header or options.separator):
+        return True
+    dialect = find_dialect(source, options)
+    if source.suffix not in _TEXT_SUFFIXES and source.head.count("\n") > 1 and dialect.known_names:
+        return True
+    # Prose has commas too, so a text file needs known names or many even rows to count as a table.
+    is_long = source.head.count("\n") >= (3 if dialect.separator == "\t" else 10)
+    return dialect.is_regular and (dialect.known_names > 0 or is_long)
+
+
+def _read_workbook(source: Source, options: ReadOptions) -> Reading:
+    from app.sources.workbook import read_workbook  # slow to import
+
+    return read_workbook(source, options)
+
+
+_READERS: dict[Format, Callable[[Source, ReadOptions], Reading]] = {
+    "csv": read_delimited,
+    "xlsx": _read_workbook,
+    "json": read_json,
+    "jsonl": read_json_lines,
+    "xml": read_xml,
+    "html": read_page,
+    "text": read_text,
+}

@@ -1,0 +1,62 @@
+"""What a user can say about a file, and the error that asks them to say it."""
+
+import io
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from app.errors import InvalidInput
+
+Format = Literal["csv", "xlsx", "json", "jsonl", "xml", "html", "text"]
+DateOrder = Literal["day-first", "month-first"]
+Decimal = Literal["point", "comma"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    mapping: Mapping[str, str] = field(default_factory=dict)  # field -> column; "" leaves the field unset
+    no_header: bool = False
+    encoding: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    dates: DateOrder | None = None
+    decimal: Decimal | None = None
+    format: Format | None = None
+
+    def __post_init__(self) -> None:
+        if self.separator == "tab":
+            object.__setattr__(self, "separator", "\t")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise InvalidInput("--separator takes one character, such as ';', or the word tab")
+        if self.encoding is not None and not is_encoding(self.encoding):
+            raise InvalidInput(f"--encoding {self.encoding!r} is not known; try utf-8, cp1252 or gb18030")
+
+
+class NeedsOption(InvalidInput):
+    """The file can be read in more than one way. `option` settles it, with one of `choices`."""
+
+    def __init__(self, detail: str, code: str, option: str, choices: Iterable[str] = ()) -> None:
+        super().__init__(detail, code)
+        self.option = option
+        self.choices = list(choices)
+
+
+def is_encoding(name: str) -> bool:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except (LookupError, ValueError):
+        return False
+    return True
+
+
+def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:
+    """`title=Job Name` pairs as {field: column}."""
+    mapping: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, column = (part.strip() for part in pair.partition("="))
+        if not name or not equals:
+            raise InvalidInput(f"--map takes FIELD=COLUMN, such as title=Position, not {pair!r}")
+        name = "text" if name.lower() in ("description", "body") else name.lower()
+        if mapping.setdefault(name, column) != column:
+            raise InvalidInput(f"--map names two columns for {name!r}: {mapping[name]!r} and {column!r}")
+    return mapping
