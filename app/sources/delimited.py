@@ -28,6 +28,7 @@ class Dialect(NamedTuple):
     known_names: int = 0  # in the header
     is_regular: bool = False  # several columns, and the same number of them in most rows
     width: int = 0
+    overlong_rows: int = 0
     row_names: bool = False
     backslashes: bool = False  # a quote within quotes is \" rather than ""
 
@@ -48,7 +49,7 @@ def find_dialect(source: Source, options: ReadOptions) -> Dialect:
     hint = _EXCEL_HINT.match(source.head)
     separators = options.separator or (hint[1] if hint else SEPARATORS)
     dialects = [_try(source.head, Dialect(separator), options) for separator in separators]
-    return max(dialects, key=lambda d: (d.known_names, d.is_regular, d.width))
+    return max(dialects, key=lambda d: (d.known_names, d.is_regular, d.width, -d.overlong_rows))
 
 
 def _try(head: str, dialect: Dialect, options: ReadOptions) -> Dialect:
@@ -72,6 +73,7 @@ def _try(head: str, dialect: Dialect, options: ReadOptions) -> Dialect:
         known_names=0 if options.no_header else known_names(header, options),
         is_regular=width > 1 and abs(width - len(header)) <= 1 and count > 0.8 * (len(body) + broken - 1),
         width=len(header),
+        overlong_rows=sum(len(cells) > len(header) for cells in body),
         row_names=row_names,
         backslashes=dialect.backslashes or (row_names and not _DOUBLED_QUOTE.search(head)),
     )

@@ -66,17 +66,18 @@ class Mapper:
         """Raises InvalidInput if the record is to be rejected, and NeedsOption if the import must stop."""
         self.latest = record
         plan = self._plans.get((type(record), *record)) or self._plan(record)
-        self.latest = plan(record)
+        self.latest = record = plan(record)
         try:
-            return check_document(self.latest)
+            return check_document(record)
         except InvalidInput:
-            if self.latest is not record:
+            if self._reading.kind == "cells":
                 raise
-        # JSON in our own names, but with a date or a number as people write them.
+        # JSON in our own names, but with values as people and pandas write them: £5, 31/01/2027, id 7.0.
         typed = [name for name in (*NUMBER_FIELDS, *DATE_FIELDS) if record.get(name) is not None]
+        typed += ["id"] if isinstance(record.get("id"), float) else []
         steps = [Step(name, name, self._field_parser(name, name), None) for name in typed]
         rest = {name: value for name, value in record.items() if name not in typed}
-        return check_document(rest | self._convert(steps, record))
+        return check_document(self._convert(steps, record) | rest)
 
     def finish(self) -> None:
         for (column, field, spare), count in self._unparsed.items():

@@ -1,6 +1,5 @@
 """Numbers as people write them: 65000, £65,000, 1.234,50 €, 1 200, 65k."""
 
-import math
 import re
 import unicodedata
 
@@ -41,15 +40,16 @@ def number_readings(text: str) -> dict[Decimal, float]:
         return {} if number is None else {"point": tidy_number(number), "comma": tidy_number(number)}
 
     digits = match["digits"]
-    factor = (-1 if "-" in (match["sign"], match["inner_sign"]) else 1) * (1000 if match["thousand"] else 1)
+    sign = "-" if "-" in (match["sign"], match["inner_sign"]) else ""
+    exponent = "e3" if match["thousand"] else ""
     readings = {
-        mark: tidy_number(round(float(digits.translate(_TO_PLAIN[mark])) * factor, 15))
+        mark: tidy_number(float(f"{sign}{digits.translate(_TO_PLAIN[mark])}{exponent}"))
         for mark, pattern in _WRITTEN_WITH.items()
         if pattern.fullmatch(digits)
     }
     if len(set(readings.values())) > 1 and (match["before"] or match["after"]):
         # Money is not written with three decimals: £65,000 and 65.000 € are both thousands.
-        mark = max(readings, key=lambda mark: math.fabs(readings[mark]))
+        mark = max(readings, key=lambda mark: abs(readings[mark]))
         return {mark: readings[mark]}
     return readings
 

@@ -1,6 +1,7 @@
 """One ad in a file of its own: a web page, or plain text."""
 
 import json
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -23,7 +24,8 @@ def read_page(source: Source, options: ReadOptions) -> Reading:
 
 def read_text(source: Source, options: ReadOptions) -> Reading:
     def rows() -> Iterator[Row]:
-        text = "\n".join(source.read_text().splitlines()).strip()
+        lines = unicodedata.normalize("NFC", source.read_text()).replace("\xa0", " ").splitlines()
+        text = "\n".join(map(str.rstrip, lines)).strip()
         first_line, _, rest = text.partition("\n")
         if len(first_line) <= _MAX_TITLE_LINE:
             ad = Shaped(title=first_line.lstrip("# "), text=rest)
@@ -111,4 +113,4 @@ def _main_text(markup: str) -> str | None:
     with warnings.catch_warnings(action="ignore"):  # about extras of its downloader, which is not used
         import trafilatura  # slow to import
 
-    return trafilatura.extract(markup, include_comments=False)
+    return trafilatura.extract(markup, include_comments=False, prune_xpath="//nav | //footer")

@@ -35,6 +35,8 @@ def parse_text(value: Any) -> Any:
     if not isinstance(value, str):
         return _spell(value)
     text = value.strip()
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.startswith("['") and _PYTHON_TEXTS.fullmatch(text):  # a scraper saved the list it extracted
         text = "\n".join(text[2:-2].split("', '")).strip()
     return None if len(text) < 5 and text in MISSING else text

@@ -1,0 +1,36 @@
+from types import SimpleNamespace
+
+import orjson
+import pytest
+
+from app.sources.intake import Intake
+from app.sources.options import ReadOptions, parse_mapping
+from app.sources.source import Source
+
+
+@pytest.fixture
+def take():
+    """Read sources to the end: the documents and the report."""
+
+    def take(sources, intake=None):
+        intake = intake or Intake(ReadOptions())
+        documents = [orjson.loads(checked.body) for batch in intake.batches(sources) for checked in batch]
+        intake.conclude("en")
+        titles = [document.get("title") for document in documents]
+        warnings = " ".join(intake.report.warnings)
+        return SimpleNamespace(documents=documents, titles=titles, report=intake.report, warnings=warnings)
+
+    return take
+
+
+@pytest.fixture
+def read(tmp_path, take):
+    """Save content as a file and read it."""
+
+    def read(content, name="ads.csv", map=(), **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        intake = Intake(ReadOptions(parse_mapping(map), **options))
+        return take([Source(path, name, encoding=options.get("encoding"))], intake)
+
+    return read

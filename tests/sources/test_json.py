@@ -1,0 +1,135 @@
+import gzip
+import json
+
+import pytest
+
+from app.errors import InvalidInput
+
+ADS = [
+    {"id": "1", "title": " Chef ", "text": "NA", "location": {"name": "Leeds"}, "salary": "1.234"},
+    {"id": "2", "title": "Cook", "cluster": 4, "Date": "01/02/2027", "items": [{"title": "x"}], "text": ""},
+]
+LINES = "".join(json.dumps(ad) + "\n" for ad in ADS)
+
+
+@pytest.mark.parametrize("name", ["ads.json", "ads.jsonl", "download"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        LINES,
+        LINES.encode("utf-8-sig"),
+        LINES.encode("utf-16"),
+        gzip.compress(LINES.encode()),
+        json.dumps(ADS),
+        json.dumps(ADS, indent=2),
+        json.dumps({"meta": {"n": 2}, "data": {"jobs": ADS}}, indent=1),
+        "".join(json.dumps(ad, indent=1) for ad in ADS),
+    ],
+    ids=range(8),
+)
+def test_documents_pass_unchanged(read, content, name):
+    assert read(content, name).documents == ADS
+
+
+def test_an_array_longer_than_the_window(read, monkeypatch):
+    monkeypatch.setattr("app.sources.jsonfile.CHUNK", 7)
+    monkeypatch.setattr("app.sources.jsonfile.MAX_RECORD_BYTES", 300)
+    ads = [{"id": str(n), "title": 'é"]}' * (n % 9 + 1)} for n in range(200)]
+    assert read(json.dumps({"total": 1234567.5e3, "page": {"hits": ads}, "z": []}), "a.json").documents == ads
+
+
+def test_other_names_and_spellings_are_mapped(read):
+    content = '{"jobId": 7.0, "jobTitle": "Chef", "Location": "Leeds", "datePosted": 1801386000, "n": "7"}'
+    assert read(content, "a.json").documents == [
+        {"id": "7", "title": "Chef", "city": "Leeds", "posted_at": "2027-01-31T09:00:00Z", "n": "7"}
+    ]
+    content = '{"id": 7.0, "title": "Chef", "price": "£1,200", "lat": NaN}\n'
+    assert read(content, "a.jsonl").documents == [{"id": "7", "title": "Chef", "price": 1200, "lat": None}]
+
+
+def test_a_mapping_renames_a_documents_fields(read):
+    content = '{"title": "Chef", "job_id": 7, "location": "Leeds"}'
+    assert "--map id=job_id" in read(content, "a.json").warnings
+    [document] = read(content, "a.json", map=["id=job_id", "city=location"]).documents
+    assert document == {"id": "7", "title": "Chef", "city": "Leeds"}
+
+
+def test_a_bad_line_is_rejected_and_the_rest_is_read(read):
+    result = read(LINES + '\n{"title": \n[1]\n{"id": 9}\n' + "[" * 5000 + '\n{"title": "Last"}', "a.jsonl")
+    assert result.titles[-1] == "Last"
+    assert [rejection["row"] for rejection in result.report.rejections] == [4, 5, 6, 7]
+    assert result.report.incomplete
+
+
+def test_a_cut_array_is_refused(read):
+    with pytest.raises(InvalidInput, match="cut short at line"):
+        read(json.dumps(ADS, indent=1)[:-1], "a.json")
+
+
+def test_schema_org(read):
+    posting = {
+        "@type": "JobPosting",
+        "title": "Chef &amp; Cook",
+        "description": "&lt;p&gt;Soup&lt;/p&gt;",
+        "url": "https://example.com/1",
+        "validThrough": "2020-11-27T23:59:59+0000",
+        "hiringOrganization": {"name": "Acme"},
+        "jobLocation": [{"address": {"addressLocality": "Leeds"}, "geo": {"latitude": "53.8"}}],
+        "baseSalary": {"currency": "GBP", "value": {"minValue": "27373", "unitText": "YEAR"}},
+        "workHours": "Nights",
+    }
+    result = read(
+        json.dumps({"@context": "https://schema.org", "@graph": [{"name": "x"}, posting]}), "a.json"
+    )
+    assert result.documents == [
+        {
+            "id": "https://example.com/1",
+            "url": "https://example.com/1",
+            "title": "Chef & Cook",
+            "text": "<p>Soup</p>",
+            "company": "Acme",
+            "city": "Leeds",
+            "lat": 53.8,
+            "expires_at": "2020-11-27T23:59:59Z",
+            "salary_min": 27373,
+            "salary_currency": "GBP",
+            "salary_period": "YEAR",
+            "work_hours": "Nights",
+        }
+    ]
+    assert result.report.expired == 1
+
+
+def test_greenhouse(read):
+    job = {"id": 41, "title": "Chef", "location": {"name": "Leeds"}, "absolute_url": "https://example.com/41"}
+    board = {"jobs": [job | {"content": "&lt;p&gt;Soup &amp;amp; stew&lt;/p&gt;"}], "meta": {"total": 1}}
+    [document] = read(json.dumps(board), "jobs").documents
+    assert list(document.values()) == [
+        "41",
+        "Chef",
+        "<p>Soup &amp; stew</p>",
+        "Leeds",
+        "https://example.com/41",
+    ]
+
+
+def test_lever(read):
+    posting = {
+        "id": "a-1",
+        "text": "Chef",
+        "description": "<p>Soup</p>",
+        "descriptionPlain": "Soup",
+        "lists": [{"text": "You have", "content": "<li>Knives</li>"}],
+        "categories": {"location": "Leeds", "commitment": "Full-time"},
+        "createdAt": 1801386000000,
+    }
+    assert read(json.dumps([posting]), "a.json").documents == [
+        {
+            "id": "a-1",
+            "title": "Chef",
+            "text": "<p>Soup</p>\n<h3>You have</h3><ul><li>Knives</li></ul>",
+            "city": "Leeds",
+            "posted_at": "2027-01-31T09:00:00Z",
+            "commitment": "Full-time",
+        }
+    ]

@@ -1,0 +1,192 @@
+import gzip
+import io
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from app.errors import InvalidInput
+from app.sources.options import NeedsOption
+
+CLEAN = (
+    "id,title,company,price,posted_at,remote,text\n"
+    '1,Café chef,Crème et Pâté,65000.5,2027-01-02,true,"Cook, serve\nand smile"\n'
+    "2,Van driver,Acme,1200,2027-01-25,false,Drive\n"
+)
+CHEF = {"id": "1", "title": "Café chef", "company": "Crème et Pâté", "price": 65000.5}
+DRIVER = {"id": "2", "title": "Van driver", "company": "Acme", "price": 1200}
+DOCUMENTS = [
+    CHEF | {"posted_at": "2027-01-02", "remote": True, "text": "Cook, serve\nand smile"},
+    DRIVER | {"posted_at": "2027-01-25", "remote": False, "text": "Drive"},
+]
+GERMAN = (
+    "Job ID;Job Title;Employer;Salary (EUR);Date Posted;Remote;Job Description\r\n"
+    '1;Café  chef;Crème et Pâté;65.000,50 €;02.01.2027;TRUE;"Cook, serve\r\nand smile"\r\n'
+    "2.0;Van driver ;Acme;1.200;25.01.2027;FALSE;Drive\r\n"
+)
+SAVED_AS = {
+    "clean": CLEAN,
+    "gzip": gzip.compress(CLEAN.encode()),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "german excel": GERMAN.encode("cp1252"),
+    "separator hint": "sep=;\n" + GERMAN,
+    "tabs": GERMAN.replace(";", "\t"),
+    "title above": "Our vacancies\n\nTitle,January export\n,,,,,,\n" + CLEAN,
+    "group names above": "Ad,Ad,Who,Pay,When,How,What\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n2,", "\n\n  \n,,,,,,\n2,"),
+    "two files joined": CLEAN.replace("\n2,", "\n" + CLEAN.partition("\n")[0] + "\n2,"),
+    "trailing separator": CLEAN.replace("Drive\n", "Drive,\n"),
+    "american": CLEAN.replace("65000.5", '"$65,000.50"')
+    .replace("2027-01-02", "1/2/27")
+    .replace("2027-01-25", "1/25/27"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_table_gives_the_same_documents_however_it_was_saved(read, form):
+    result = read(SAVED_AS[form])
+    assert result.documents == DOCUMENTS
+    assert (result.report.read, result.report.rejected) == (2, 0)
+
+
+def test_the_report_gives_the_mapping_and_the_columns(read):
+    report = read(GERMAN).report
+    assert report.mapping["title"] == "Job Title"
+    assert report.mapping["price"] == "Salary (EUR)"
+    assert report.columns[:2] == ["Job ID", "Job Title"]
+    assert report.sample_rows[1]["Salary (EUR)"] == "1.200"
+
+
+def test_an_encoding_shows_in_the_first_accent_however_late(read):
+    filler = "".join(f"{n},Driver,Drive the van\n" for n in range(20_000))
+    last = "x,Ingénieur système,Vous êtes à l’aise en équipe\n"
+    assert read(f"id,title,text\n{filler}{last}".encode("cp1252")).titles[-1] == "Ingénieur système"
+
+
+def test_an_encoding_is_never_guessed_from_too_little(read):
+    content = "id,title,company,city,price,description\n1,Nurse,NHS,York,£30000,Care\n".encode("cp1252")
+    with pytest.raises(NeedsOption, match="--encoding cp1252"):
+        read(content)
+    assert read(content, encoding="cp1252").documents[0]["price"] == 30000
+    with pytest.raises(NeedsOption, match="not all in utf-8"):
+        read(content, encoding="utf-8")
+
+
+def test_a_table_written_by_r(read):
+    content = '"Title"\t"Description"\t"Type"\n'
+    content += '"1"\t"Chef"\t"A 12\\" pan, and\\or a wok"\tNA\n"2"\t"Cook"\t"Soup"\t"Temp"\n'
+    chef, cook = read(content, "jobs.txt").documents
+    assert (chef["title"], chef["text"], "type" in chef) == ("Chef", 'A 12" pan, and\\or a wok', False)
+    assert cook["type"] == "Temp"
+
+
+def test_one_column_of_titles(read):
+    assert read("title\nChef, nights\nDriver\nNurse\n").titles == ["Chef, nights", "Driver", "Nurse"]
+
+
+@pytest.mark.parametrize("header", ["Job Title,Position", "title,title", "Working Title,Grade Title"])
+def test_a_tie_for_the_title_is_put_to_the_user(read, header):
+    with pytest.raises(NeedsOption, match=r"could be the title.*--map") as raised:
+        read(f"{header}\nChef,Grade 2\n")
+    assert len(raised.value.choices) == 2
+    assert read(f"{header}\nChef,Grade 2\n", map=["title=1"]).titles == ["Chef"]
+
+
+def test_unknown_columns_are_listed_and_can_be_mapped(read):
+    content = "职位,公司,岗位信息\n['销售经理   大数据'],['北京公司'],负责公司产品的市场拓展\n".encode(
+        "gb18030"
+    )
+    with pytest.raises(NeedsOption, match=r"'职位', '公司', '岗位信息'.*--map title="):
+        read(content)
+    with pytest.raises(NeedsOption, match="no such column"):
+        read(content, map=["title=Name"])
+    [document] = read(content, map=["title=职位", "text=岗位信息"]).documents
+    assert (document["title"], document["公司"]) == ("销售经理 大数据", "北京公司")
+
+
+def test_a_file_without_a_header(read):
+    content = "7;Acme;Chef, nights\n8;Zed;Driver\n"
+    with pytest.raises(NeedsOption, match="--no-header"):
+        read(content)
+    assert read(content, no_header=True, map=["title=3", "id=1"]).documents == [
+        {"id": "7", "2": "Acme", "title": "Chef, nights"},
+        {"id": "8", "2": "Zed", "title": "Driver"},
+    ]
+
+
+def test_a_column_that_loses_its_field_is_kept(read):
+    [document] = read("id,title,Role,Salary\n1,Mr,Chef,9\n", map=["title=role", "price="]).documents
+    assert document == {"id": "1", "title_2": "Mr", "title": "Chef", "salary": 9}
+
+
+def test_other_columns_are_typed_only_where_nothing_is_lost(read):
+    content = 'id,title,Beds,Zip,Office,Country,Skills\n1,Flat,3,60615,007,NA,"[""a""]"\n'
+    [document] = read(content).documents
+    assert list(document.values())[2:] == [3, "60615", "007", "NA", ["a"]]
+
+
+def test_a_salary_in_prose_is_kept_but_a_bad_price_is_rejected(read):
+    result = read("id,title,Salary\n1,Chef,£9 an hour\n2,Cook,£30k\n")
+    assert [result.documents[0]["salary"], result.documents[1]["price"]] == ["£9 an hour", 30000]
+    assert "'£9 an hour'" in result.warnings
+    [rejection] = read("title,price\nChef,1\n\nCook,lots\n").report.rejections
+    assert rejection == {"source": "ads.csv", "row": 4, "reason": "column 'price': 'lots' is not a number"}
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        ("2,Cook, nights,x", "4 cells under 3"),
+        ('2,"The "best" cook",x', "double quote"),
+        ('2,Cook,"cut sh', "double quote"),
+        ("2,NA,", "needs a 'title' or a 'text'"),
+        ("1.23E+15,Cook,x", "rounded"),
+        (",Total,", "totals"),
+    ],
+)
+def test_a_bad_row_is_rejected_with_its_number_and_reason(read, row, reason):
+    result = read(f"id,title,text\n1,Chef,x\n{row}\n")
+    assert result.titles == ["Chef"]
+    [rejection] = result.report.rejections
+    assert rejection["row"] == 3
+    assert reason in rejection["reason"]
+
+
+def test_a_file_that_stops_within_a_row_is_incomplete(read):
+    assert read("id,title,text\n1,Chef,x\n2,Co").report.incomplete
+    assert not read("id,title,text\n2,Cook\n1,Chef,x\n").report.incomplete
+
+
+def test_the_first_of_repeated_ids_is_kept_across_batches(read):
+    result = read("id,title\n" + "".join(f"{n % 2500},Ad {n}\n" for n in range(6000)))
+    assert result.titles == [f"Ad {n}" for n in range(2500)]
+    assert result.report.repeated == 3500
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_a_workbook_keeps_its_types(read):
+    rows = [["Vacancies"], [], ["ID", "Title", "Price", "Date"], [7, 2027, 1.234, datetime(2027, 1, 2)]]
+    result = read(workbook(Notes=[["Read me"]], Ads=rows), "ads.xlsx")
+    assert result.documents == [{"id": "7", "title": "2027", "price": 1.234, "posted_at": "2027-01-02"}]
+    assert "not 'Notes'" in result.warnings
+
+
+def test_two_sheets_of_ads_are_put_to_the_user(read):
+    content = workbook(Open=[["id", "title"], [1, "Chef"]], Filled=[["id", "title"], [2, "Cook"]])
+    with pytest.raises(NeedsOption, match="--sheet"):
+        read(content, "ads.xlsx")
+    assert read(content, "ads.xlsx", sheet="filled").titles == ["Cook"]
+    with pytest.raises(InvalidInput, match="damaged or cut short"):
+        read(content[:-200], "ads.xlsx")
