@@ -9,6 +9,8 @@ from dateutil import parser
 from app.sources.options import DateOrder
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
+_TIDY = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?", re.ASCII)
+_LONGEST = 60
 _COUNT = re.compile(r"\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?:[A-Za-z]+,? )?(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)\b(.*)")
 _YEAR_FIRST_CJK = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
@@ -26,9 +28,21 @@ def write_moment(moment: datetime) -> str:
     return utc.isoformat(timespec="seconds") + "Z"
 
 
-@lru_cache(maxsize=4096)
+def is_tidy_date(text: str) -> bool:
+    """Whether `write_moment` would write just this, as most exports do."""
+    try:
+        return bool(_TIDY.fullmatch(text) and datetime.fromisoformat(text))
+    except ValueError:
+        return False
+
+
 def date_readings(text: str) -> dict[DateOrder, str]:
     """The date under each order that fits: none if it is no date, and two different ones for 01/02/2027."""
+    return _readings(text) if len(text) <= _LONGEST else {}
+
+
+@lru_cache(maxsize=4096)
+def _readings(text: str) -> dict[DateOrder, str]:
     if match := _DAY_AND_MONTH.fullmatch(text):
         first, _, second, year, rest = match.groups()
         if len(year) == 2:
@@ -36,7 +50,7 @@ def date_readings(text: str) -> dict[DateOrder, str]:
         spellings = (f"{year}-{second:0>2}-{first:0>2}{rest}", f"{year}-{first:0>2}-{second:0>2}{rest}")
         dates = zip(_ORDERS, map(_read, spellings), strict=True)
         return {order: date for order, date in dates if date}
-    date = _read(_YEAR_FIRST_CJK.sub(r"\1/\2/\3", text))
+    date = _read(text if text.isascii() else _YEAR_FIRST_CJK.sub(r"\1/\2/\3", text))
     return dict.fromkeys(_ORDERS, date) if date else {}
 
 
@@ -75,8 +89,8 @@ def _from_count(text: str) -> datetime | None:
 
 
 def _from_words(text: str) -> datetime | None:
-    has_month_name = any(parser.parserinfo().month(word) for word in re.findall(r"[A-Za-z]{3,}", text[:60]))
-    if len(text) > 60 or not (has_month_name or text[:4].isdecimal()):
+    has_month_name = any(parser.parserinfo().month(word) for word in re.findall(r"[A-Za-z]{3,}", text))
+    if not (has_month_name or text[:4].isdecimal()):
         return None
     # The parser fills in what is missing from its default, so a whole date is one that ignores the default.
     one, other = (

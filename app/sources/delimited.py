@@ -97,7 +97,7 @@ def _split(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Cells 
         try:
             for cells in reader:
                 row += 1
-                if any(map(str.strip, cells)):
+                if cells and (cells[0].strip() or any(map(str.strip, cells))):
                     yield row, cells
             return
         except csv.Error as error:

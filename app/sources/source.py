@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from app.sources.options import NeedsOption
 CHUNK = 2**18
 WESTERN = "cp1252"
 SURE_GUESS = 0.1  # chardet's confidence; a few accents in a short file stay below it
+_LINE_END = re.compile(rb"[\r\n]")
 
 
 @dataclass
@@ -29,15 +31,21 @@ class Source:
     encoding: str | None = None  # if the user or the web server said
     one_of_many: bool = False  # found in a folder or by a link; its name then identifies it
     position: int = 0  # bytes of the file read so far
+    size: int = 0  # known once it is opened
 
     @property
     def suffix(self) -> str:
         return Path(self.name.lower().partition("?")[0].removesuffix(".gz")).suffix
 
+    @property
+    def fraction_read(self) -> float:
+        return self.position / max(self.size, 1)
+
     @contextmanager
     def open_bytes(self, *, by_line: bool = False) -> Iterator[IO[bytes]]:
         try:
             with self.path.open("rb") as file:
+                self.size = self.path.stat().st_size
                 yield io.BufferedReader(_Limited(self, file, by_line), CHUNK)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InvalidInput(f"the gzip file is damaged or cut short ({error})", "damaged_file") from None
@@ -50,8 +58,8 @@ class Source:
         with self.open_bytes(by_line=by_line) as stream:
             try:
                 yield io.TextIOWrapper(stream, "utf-8-sig" if is_utf8(encoding) else encoding, newline="")
-            except UnicodeError as error:
-                detail = f"the text is not all in {encoding} ({error}); name its encoding with --encoding"
+            except UnicodeError:
+                detail = f"the text is not all in {encoding}; name its encoding with --encoding"
                 raise NeedsOption(detail, "wrong_encoding", "encoding") from None
 
     def read_text(self) -> str:
@@ -133,13 +141,12 @@ class _Limited(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(len(buffer))
-        buffer[: len(data)] = data
-        self._total += len(data)
+        size = self._stream.readinto(buffer)
+        self._total += size
         self._source.position = self._file.tell()
         check_expansion(self._source.position, self._total, limits.MAX_SOURCE_BYTES)
         if self._by_line:
-            self._line_length = 0 if b"\n" in data or b"\r" in data else self._line_length + len(data)
+            self._line_length = 0 if _LINE_END.search(buffer, 0, size) else self._line_length + size
             if self._line_length > limits.MAX_RECORD_BYTES:
                 raise too_large("a line")
-        return len(data)
+        return size

@@ -87,7 +87,7 @@ def _rows(reading: Reading, lines: Lines, header_row: int, header: Cells) -> Ite
         if isinstance(cells, Unreadable):
             yield row, cells
         elif len(cells) == width and cells != header:
-            yield row, dict(zip(columns, cells, strict=True))
+            yield row, dict(zip(columns, cells))  # noqa: B905 (just checked, and `strict` is slow)
         elif cells == header:
             reading.notes["headers"] = "The header is repeated further down; those rows were skipped."
         elif reading.format == "xlsx" or not any(cell.strip() for cell in cells[width:]):

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from app.sources.dates import date_readings, write_moment
+from app.sources.dates import date_readings, is_tidy_date, write_moment
 from app.sources.numbers import number_readings, read_coordinate, tidy_number
 from app.sources.options import NeedsOption
 
@@ -49,6 +49,8 @@ def parse_line(value: Any) -> Any:
 
 
 def parse_id(value: Any) -> Any:
+    if type(value) is str and value.isdecimal():
+        return value
     text = parse_text(value)
     if isinstance(text, str) and not text.isalnum():
         if _WHOLE_WITH_POINT.fullmatch(text):  # pandas, once a column of integers has a gap
@@ -170,6 +172,9 @@ class DateParser(ColumnParser):
     expected = "a date"
     option = "dates"
     readings = staticmethod(date_readings)
+
+    def __call__(self, value: Any) -> Any:
+        return value if type(value) is str and is_tidy_date(value) else super().__call__(value)
 
 
 class NumberParser(ColumnParser):
