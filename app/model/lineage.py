@@ -147,7 +147,7 @@ def _evolve(vectors: Array, sample: Array, past: Inheritance, k: int, fixed: boo
     nearest, gains = assign(vectors, kmeans.refine(sample, centres[places], 10), current)
     movers = (current >= 0) & (nearest != current)
     if fixed:  # the user asked for these new clusters, so they get all their members
-        budget -= np.count_nonzero(movers & (places[nearest] >= old_count))
+        budget -= int(np.count_nonzero(movers & (places[nearest] >= old_count)))
         movers &= places[nearest] < old_count
     by_gain = np.flatnonzero(movers)[np.argsort(-gains[movers], kind="stable")]
     held = by_gain[max(budget, 0) :]

@@ -22,7 +22,10 @@ MAX_ALTERNATIVES = 500
 MAX_QUERY_WORDS = 32
 EARTH_RADIUS_KM = 6371.0
 _DAY = 86_400
-_FORM = "Write FIELD, one of = != < <= > >=, and a value: city=Leeds, city=Leeds|York, price>=50000, posted_at>2027-01-01"
+_FORM = (
+    "Write a field, one of = != < <= > >=, and a value: "
+    "city=Leeds, city=Leeds|York, company!=Acme, price>=50000, posted_at>2027-01-01"
+)
 _CONDITION = re.compile(r"([^=!<>]+)(!=|>=|<=|=|>|<)(?![=<>])(.+)", re.DOTALL)
 _ALTERNATIVE = re.compile(r"(?:^|\|)((?:\\[|\\]|[^|])*)")
 # These are known even while no document has them.

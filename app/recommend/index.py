@@ -102,7 +102,7 @@ class Index:
     def row_of(self, document_id: str) -> int | None:
         if (row := self.tail_rows.get(document_id)) is None:
             keys = self.model.id_keys
-            place = min(keys.searchsorted(np.uint64(id_key(document_id))), len(keys) - 1)
+            place = min(int(keys.searchsorted(np.uint64(id_key(document_id)))), len(keys) - 1)
             row = self.model.id_key_rows.item(place)
         return row if self.alive[row] and self.id_at(row) == document_id else None
 
@@ -121,7 +121,14 @@ class Index:
 
     def cluster_at(self, row: int) -> int:
         """The id of the row's cluster."""
-        return self.cluster_ids[self.labels.item(row)]
+        return self.cluster_ids[int(self.labels.item(row))]
+
+    def top_terms_at(self, row: int) -> tuple[Array, Array]:
+        """The row's heaviest features and their weights."""
+        embedding, place = (
+            (self.model.embedding, row) if row < self.fitted else (self.tail, row - self.fitted)
+        )
+        return embedding.features[place], embedding.weights[place]
 
     def _locate(self, row: int) -> tuple[Corpus, int]:
         if row < self.fitted:

@@ -84,6 +84,5 @@ class Probe:
 
 def aversion(dislikes: Sequence[Probe], candidates: Embedding, term_share: float) -> Array:
     """From 0 to 1: how like the nearest dislike each candidate is."""
-    return np.minimum(
-        np.max([probe.weight * probe.scores(candidates, term_share) for probe in dislikes], axis=0), 1
-    )
+    likeness = np.array([probe.weight * probe.scores(candidates, term_share) for probe in dislikes])
+    return np.asarray(likeness.max(axis=0).clip(max=1))

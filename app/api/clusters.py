@@ -1,0 +1,64 @@
+"""Clusters and their trends."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from app.api import schemas
+from app.api.common import CollectionName, InCollection, ViewsDep
+from app.services import clusters
+from app.services.service import DEFAULT_COLLECTION
+
+router = APIRouter(tags=["Clusters"])
+
+ClusterId = Annotated[int, Path(openapi_examples={"A cluster": {"value": 0}})]
+
+
+class NewLabel(BaseModel):
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"label": "Software"}]})
+
+    label: (
+        Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
+        | None
+    )
+
+
+class TrendQuery(clusters.TrendOptions, InCollection):
+    pass
+
+
+@router.get(
+    "/clusters", summary="List the clusters, largest first", response_model=schemas.Items[schemas.Cluster]
+)
+async def list_clusters(views: ViewsDep, collection: CollectionName = DEFAULT_COLLECTION) -> Any:
+    return {"items": clusters.list_clusters(await views.usable(collection, complete=True))}
+
+
+@router.get(
+    "/clusters/{id}",
+    summary="Get a cluster with its typical documents and neighbours",
+    response_model=schemas.ClusterDetail,
+)
+async def detail(id: ClusterId, views: ViewsDep, collection: CollectionName = DEFAULT_COLLECTION) -> Any:
+    return await run_in_threadpool(clusters.cluster_detail, await views.usable(collection), id)
+
+
+@router.patch(
+    "/clusters/{id}", summary="Name a cluster; null undoes it", response_model=schemas.ClusterDetail
+)
+async def relabel(
+    id: ClusterId, body: NewLabel, views: ViewsDep, collection: CollectionName = DEFAULT_COLLECTION
+) -> Any:
+    """The label outlives refits."""
+    await run_in_threadpool(clusters.set_label, views.service, await views.usable(collection), id, body.label)
+    return await detail(id, views, collection)
+
+
+@router.get("/trends", summary="Get cluster sizes and shares over time", response_model=schemas.Trends)
+async def trends(views: ViewsDep, query: Annotated[TrendQuery, Query()]) -> Any:
+    """By `posted_at`. The clusters that gain most share come first."""
+    return await run_in_threadpool(
+        clusters.cluster_trends, await views.usable(query.collection, complete=True), query
+    )

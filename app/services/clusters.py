@@ -1,0 +1,177 @@
+"""Clusters: their descriptions, members, neighbours, labels and trends; and a document's place among them."""
+
+from typing import Any
+
+import numpy as np
+import orjson
+from pydantic import Field
+
+from app.errors import NotFound
+from app.model.fields import DATE
+from app.model.membership import memberships
+from app.model.space import WEIGHT_UNIT, quantise
+from app.recommend import trends
+from app.recommend.index import Index
+from app.recommend.listing import Criteria
+from app.recommend.probes import Probe, dot
+from app.recommend.ranking import Options, Query, rank
+from app.recommend.reasons import spell, weighted_terms
+from app.services.live import View
+from app.services.service import Service, unknown_document
+from app.store import collections
+
+TYPICAL_DOCUMENTS = 5
+NEIGHBOURS = 5
+LEAST_MEMBERSHIP = 0.01
+_CORE_ROWS = 20
+_CORE_CANDIDATES = 2000
+
+
+class TrendOptions(Criteria):
+    interval: trends.Interval = "month"
+    periods: int = Field(36, ge=1, le=trends.MAX_PERIODS, description="How many of the latest periods")
+    include_expired: bool = Field(True, description="Ads that have expired are part of the past")
+
+
+def place_document(service: Service, view: View, document_id: str) -> tuple[Index, int]:
+    """An index that holds the document, and its row. During a bulk load, it is placed just for this call."""
+    if (index := view.index) is not None:
+        if (row := index.row_of(document_id)) is not None:
+            return index, row
+        if not view.complete and "\0" not in document_id:
+            for document in service.read(view.collection.id, [document_id]):
+                return index.extended([(document_id, orjson.dumps(document))]), len(index.alive)
+    raise unknown_document(view.collection.name, document_id)
+
+
+def label_of(view: View, index: Index, place: int) -> str:
+    chosen = view.collection.labels.get(str(index.cluster_ids[place]))
+    return str(chosen["label"]) if chosen else index.model.descriptions[place]["label"]
+
+
+def list_clusters(view: View) -> list[dict[str, Any]]:
+    """Largest first. One whose documents were all deleted is gone at once."""
+    if (index := view.index) is None:
+        return []
+    found = [_summary(view, index, place) for place, size in enumerate(index.cluster_sizes) if size]
+    return sorted(found, key=lambda cluster: (-cluster["size"], cluster["id"]))
+
+
+def cluster_detail(view: View, cluster_id: int) -> dict[str, Any]:
+    index, place = _find(view, cluster_id)
+    core = Probe.blend([Probe.at(index, row) for row in _core_rows(index, place)], 1)
+    typical = rank(index, Query([core], []), Options(limit=TYPICAL_DOCUMENTS, scope="cluster", per_company=1))
+    likeness = index.model.centres @ index.model.centres[place]
+    others = [
+        other for other in np.argsort(-likeness).tolist() if other != place and index.cluster_sizes[other]
+    ]
+    return _summary(view, index, place) | {
+        "typical_documents": [
+            orjson.loads(b"{%b}" % index.card_at(row)) | {"score": score}
+            for row, score in zip(typical.rows, typical.scores, strict=True)
+        ],
+        "neighbours": [
+            _named(view, index, other) | {"similarity": round(float(np.clip(likeness[other], 0, 1)), 4)}
+            for other in others[:NEIGHBOURS]
+        ],
+    }
+
+
+def set_label(service: Service, view: View, cluster_id: int, label: str | None) -> None:
+    """None goes back to the model's label. The typical documents let the label find an heir to the cluster."""
+    index, place = _find(view, cluster_id)
+    with service.db.write() as connection:
+        if locked := collections.by_id(connection, view.collection.id, locked=True):
+            labels = {key: value for key, value in locked.labels.items() if key != str(cluster_id)}
+            if label is not None:
+                typical = [index.id_at(row) for row in _core_rows(index, place)]
+                labels[str(cluster_id)] = {"label": label, "documents": typical}
+            collections.change(connection, locked, labels=labels)
+
+
+def document_cluster(service: Service, view: View, document_id: str) -> dict[str, Any]:
+    index, row = place_document(service, view, document_id)
+    model, place = index.model, index.labels.item(row)
+    shares = memberships(
+        index.take(np.array([row])).vectors, model.centres, model.sharpness, np.array([place])
+    )[0]
+    likely = [other for other in np.argsort(-shares).tolist() if shares[other] >= LEAST_MEMBERSHIP]
+    likely = [place, *(other for other in likely if other != place and index.cluster_sizes[other])]
+    total = shares[likely].sum()
+    return _summary(view, index, place) | {
+        "memberships": [
+            _named(view, index, other) | {"probability": float(shares[other] / total)} for other in likely
+        ]
+    }
+
+
+def document_terms(service: Service, view: View, document_id: str, limit: int) -> list[dict[str, Any]]:
+    index, row = place_document(service, view, document_id)
+    features, weights = index.top_terms_at(row)
+    squares = weighted_terms(index.model, features, (weights / WEIGHT_UNIT) ** 2)
+    spellings = spell(index.model, squares, service.read(view.collection.id, [document_id]))
+    found = [(spellings[term], square) for term, square in squares.items() if term in spellings]
+    return [{"term": term, "weight": round(min(square**0.5, 1), 4)} for term, square in found[:limit]]
+
+
+def cluster_trends(view: View, options: TrendOptions) -> dict[str, Any]:
+    """Shares are of all documents that pass the filters, so choosing clusters does not change them."""
+    reply: dict[str, Any] = {
+        "interval": options.interval,
+        "periods": [],
+        "totals": [],
+        "undated": 0,
+        "items": [],
+    }
+    if (index := view.index) is None:
+        return reply
+    Criteria(cluster=options.cluster).passing(index)  # refuses an unknown cluster
+    mask = options.model_copy(update={"cluster": []}).passing(index)
+    rows, dates = index.between("posted_at", DATE)
+    rows, dates = rows[mask[rows]], dates[mask[rows]]
+    periods, counts = trends.count_by_period(
+        dates, index.labels[rows], len(index.cluster_ids), options.interval, options.periods
+    )
+    totals = counts.sum(axis=0)
+    for place, sizes in enumerate(counts):
+        if sizes.any() and (not options.cluster or index.cluster_ids[place] in options.cluster):
+            direction, change = trends.trend(sizes, totals)
+            shares = np.round(sizes / np.maximum(totals, 1), 4).tolist()
+            series = {
+                "sizes": sizes.tolist(),
+                "shares": shares,
+                "trend": direction,
+                "change": round(change, 4),
+            }
+            reply["items"].append(_named(view, index, place) | series)
+    reply["items"].sort(key=lambda item: -item["change"])
+    return reply | {"periods": periods, "totals": totals.tolist(), "undated": int(mask.sum()) - len(rows)}
+
+
+def _find(view: View, cluster_id: int) -> tuple[Index, int]:
+    index = view.index
+    if (
+        index
+        and cluster_id in index.cluster_ids
+        and index.cluster_sizes[place := index.cluster_ids.index(cluster_id)]
+    ):
+        return index, place
+    raise NotFound(f"There is no cluster {cluster_id}; GET /clusters lists them", "cluster_not_found")
+
+
+def _named(view: View, index: Index, place: int) -> dict[str, Any]:
+    return {"id": index.cluster_ids[place], "label": label_of(view, index, place)}
+
+
+def _summary(view: View, index: Index, place: int) -> dict[str, Any]:
+    top_terms = index.model.descriptions[place]["top_terms"]
+    return _named(view, index, place) | {"size": index.cluster_sizes[place], "top_terms": top_terms}
+
+
+def _core_rows(index: Index, place: int) -> list[int]:
+    """The members nearest to the centre, from an even sample if there are many."""
+    rows = np.flatnonzero((index.labels == place) & index.alive)
+    rows = rows[:: len(rows) // _CORE_CANDIDATES + 1]
+    likeness = dot(index.take(rows).vectors, quantise(index.model.centres[place]))
+    core: list[int] = rows[np.argsort(-likeness, kind="stable")[:_CORE_ROWS]].tolist()
+    return core

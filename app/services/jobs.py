@@ -1,0 +1,124 @@
+"""Starting tasks, following them, and what a task's process does."""
+
+import errno
+import pkgutil
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import orjson
+
+from app.config import Config
+from app.documents import to_iso
+from app.errors import LookalikeError, NotFound, Unavailable
+from app.logs import configure_logging, fields, log
+from app.services.service import Service
+from app.store import collections, tasks
+from app.store.collections import Collection
+from app.store.database import disk_full
+from app.store.tasks import Task
+from app.tasks.runner import Runner
+
+# Each takes a `Job` and returns the task's result, which must be fit for JSON. They are named, not imported,
+# so that only the task's own process loads their libraries. A task whose process dies is run again.
+HANDLERS = {
+    tasks.FIT: "app.services.fitting:run_fit",
+}
+_REPORT_SECONDS = 0.5
+
+
+@dataclass
+class Job:
+    """A running task, as its handler sees it."""
+
+    service: Service
+    task: Task
+    collection: Collection
+    _reported_at: float = 0.0
+
+    def progress(self, fraction: float, message: str | None = None) -> None:
+        """Call it as often as is handy: it writes at most twice a second."""
+        if time.monotonic() - self._reported_at > _REPORT_SECONDS:
+            with self.service.db.write() as connection:
+                tasks.report(connection, self.task, round(min(fraction, 1.0), 3), message)
+            self._reported_at = time.monotonic()
+
+
+def start(service: Service, collection: str, kind: str, params: dict[str, Any]) -> Task:
+    with service.db.write() as connection:
+        task = tasks.enqueue(connection, collections.lock(connection, collection).id, kind, params)
+    service.wake_runner()
+    return task
+
+
+def get(service: Service, task_id: str) -> Task:
+    with service.db.read() as connection:
+        task = tasks.get(connection, task_id) if task_id.isalnum() else None
+    if task is None:
+        raise NotFound(f"There is no task '{task_id}'; old ones are pruned", "task_not_found")
+    return task
+
+
+def result(service: Service, task: Task) -> Any:
+    with service.db.read() as connection:
+        return orjson.loads(tasks.result(connection, task.id) or b"null")
+
+
+def newest(service: Service, collection: str, limit: int) -> list[Task]:
+    with service.db.read() as connection:
+        return tasks.newest(connection, collections.get(connection, collection).id, limit=limit)
+
+
+def describe(task: Task, result: Any = None) -> dict[str, Any]:
+    """A task as users see it."""
+    shown = {name: getattr(task, name) for name in ("id", "kind", "status", "progress", "message", "error")}
+    finished_at = None if task.finished_at is None else to_iso(task.finished_at)
+    return shown | {"result": result, "created_at": to_iso(task.created_at), "finished_at": finished_at}
+
+
+def runner(service: Service, **options: Any) -> Runner:
+    """Use it as a context manager."""
+    made = Runner(service.db, partial(execute, service.config), **options)
+    service.wake_runner = made.wake
+    return made
+
+
+def execute(config: Config, task: Task) -> None:
+    """The whole life of a task's process."""
+    configure_logging(config.log_level)
+    service = Service(config, migrated=True)
+    with service.db.read() as connection:
+        collection = collections.by_id(connection, task.collection_id)
+    if collection is None:
+        return
+    started, body, error = time.monotonic(), None, None
+    try:
+        outcome = pkgutil.resolve_name(HANDLERS[task.kind])(Job(service, task, collection))
+        body = orjson.dumps(outcome, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+    except Exception as exception:
+        failure = explain_failure(exception)
+        if isinstance(failure, Unavailable) and failure.code == "database_unavailable":
+            raise SystemExit(1) from None  # the runner queues it again once the database is back
+        error = {"code": failure.code, "detail": failure.detail}
+    with service.db.write() as connection:
+        tasks.finish(connection, task, body, error)
+    seconds = round(time.monotonic() - started, 2)
+    log.info(
+        "task ended",
+        extra=fields(task=task.id, kind=task.kind, collection=collection.name, seconds=seconds, error=error),
+    )
+
+
+def explain_failure(exception: Exception) -> LookalikeError:
+    """What users may be told of an exception. The rest goes to the log."""
+    if isinstance(exception, LookalikeError):
+        return exception
+    log.error("unexpected error", exc_info=exception)
+    if isinstance(exception, OSError) and exception.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return disk_full()
+    if isinstance(exception, OSError) and exception.strerror:
+        return Unavailable(f"The data folder cannot be used: {exception.strerror}", "storage_unavailable")
+    if isinstance(exception, MemoryError):
+        return Unavailable("The service ran out of memory", "out_of_memory")
+    return LookalikeError("Something went wrong inside the service; its log has the cause")

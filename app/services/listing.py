@@ -1,0 +1,113 @@
+"""Lists of documents and deletes in bulk, by the same criteria."""
+
+import time
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+from pydantic import Field
+
+from app.errors import InvalidInput
+from app.model.arrays import Array
+from app.model.fields import DATE, NUMBER, fold
+from app.recommend.filters import kinds_of
+from app.recommend.index import Index
+from app.recommend.listing import Criteria, first_by_id, first_by_value
+from app.services.live import View
+from app.services.service import Service
+from app.store import collections, documents
+
+
+class Listing(Criteria):
+    sort: str | None = Field(
+        None, max_length=200, description="A field, or `-` and a field for falling order"
+    )
+    limit: int = Field(20, ge=1, le=100)
+    offset: int = Field(0, ge=0, le=100_000_000)
+
+    @property
+    def needs_index(self) -> bool:
+        return self.narrows or self.sort not in (None, "", "id")
+
+
+class Page(NamedTuple):
+    bodies: list[bytes]
+    total: int
+
+
+def plain_page(service: Service, collection: str, listing: Listing) -> Page:
+    """Straight from SQL, so that it answers whatever the state of the model."""
+    now = None if listing.include_expired else time.time()
+    with service.db.read() as connection:
+        stored = collections.get(connection, collection)
+        rows = documents.page(connection, stored.id, listing.limit, offset=listing.offset, unexpired_at=now)
+        expired = 0 if now is None else documents.count_expired(connection, stored.id, now)
+    return Page([body for _, body in rows], stored.documents - expired)
+
+
+def page(service: Service, view: View, listing: Listing) -> Page:
+    if (index := view.index) is None:
+        return Page([], 0)
+    mask = listing.passing(index)
+    ids = _first(service, view, index, mask, listing.sort or "id", listing.offset + listing.limit)[
+        listing.offset :
+    ]
+    with service.db.read() as connection:
+        bodies = documents.bodies(connection, view.collection.id, ids)
+    return Page([bodies[key] for key in ids if key in bodies], int(np.count_nonzero(mask)))
+
+
+def matching_ids(view: View, criteria: Criteria) -> list[str]:
+    """In the order of the ids."""
+    if view.index is None:
+        return []
+    return first_by_id(view.index, criteria.passing(view.index), len(view.index.alive))
+
+
+def remove_matching(service: Service, view: View, criteria: Criteria) -> int:
+    """A document that was rewritten after the view was taken may no longer match, so it stays."""
+    if not criteria.narrows:
+        raise InvalidInput(
+            "Name what to delete with filter, q, near or cluster; DELETE /collections/{name} deletes everything"
+        )
+    ids = matching_ids(view, criteria)
+    with service.db.write() as connection:
+        locked = collections.by_id(connection, view.collection.id, locked=True)
+        if locked is None:
+            return 0
+        rewritten = dict(documents.changes(connection, locked, view.collection.revision, ids_only=True).rows)
+        return documents.remove(connection, locked, [key for key in ids if key not in rewritten])
+
+
+def _first(service: Service, view: View, index: Index, mask: Array, sort: str, count: int) -> list[str]:
+    name, falling = sort.removeprefix("-").strip(), sort.startswith("-")
+    if name == "id":
+        return (
+            first_by_id(index, mask, len(mask))[::-1][:count] if falling else first_by_id(index, mask, count)
+        )
+    kinds = kinds_of(index, name)
+    if not kinds or DATE in kinds or NUMBER in kinds:
+        values = index.column(name, DATE if DATE in kinds else NUMBER)
+        return first_by_value(index, mask, -values if falling else values, count)
+
+    # The index holds no order of texts, so these are read.
+    ids = first_by_id(index, mask, len(mask))
+    texts: dict[str, str] = {}
+    for start in range(0, len(ids), documents.BATCH_ROWS):
+        for document in service.read(view.collection.id, ids[start : start + documents.BATCH_ROWS]):
+            if text := _sort_text(document, name):
+                texts[document["id"]] = text
+    return [
+        *sorted(texts, key=texts.__getitem__, reverse=falling),
+        *(key for key in ids if key not in texts),
+    ][:count]
+
+
+def _sort_text(value: object, name: str) -> str:
+    for part in [name] if isinstance(value, dict) and name in value else name.split("."):
+        value = value.get(part) if isinstance(value, dict) else None
+    return (
+        ""
+        if value in (None, [])
+        else fold(value if isinstance(value, str) else orjson.dumps(value).decode())[:200]
+    )

@@ -1,0 +1,167 @@
+"""Similar documents: to one, to a text, to several liked ones, or to a user's taste."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import orjson
+from pydantic import Field
+
+from app.documents import Document
+from app.errors import InvalidInput
+from app.model.corpus import CARD_FIELDS, Corpus
+from app.recommend import taste
+from app.recommend.index import Index, Marks
+from app.recommend.probes import Probe
+from app.recommend.ranking import Options, Query, Ranking, rank
+from app.recommend.reasons import spell, weighted_terms
+from app.services.clusters import label_of, place_document
+from app.services.feedback import DocumentId, UserName, history
+from app.services.live import View
+from app.services.service import Service
+
+SHARED_TERMS = 8
+MAX_TEXT_CHARACTERS = 200_000
+_LONGEST_HEADLINE = 100
+_NOTHING = b'{"cluster":null,"widened":false,"items":[],"missing":%b}'
+
+
+class Examples(Options):
+    text: str | None = Field(None, max_length=MAX_TEXT_CHARACTERS, description="A pasted CV, ad or search")
+    like: list[DocumentId] = Field([], max_length=200)
+    unlike: list[DocumentId] = Field([], max_length=200)
+    user: UserName | None = Field(None, description="Add this user's feedback")
+
+
+def needs_sql(view: View, options: Options) -> bool:
+    return options.explain or options.fields is not None or not view.complete
+
+
+def to_document(service: Service, view: View, document_id: str, options: Options) -> bytes:
+    """The reply as JSON. Unless `needs_sql`, it takes a fraction of a millisecond and never blocks."""
+    index, row = place_document(service, view, document_id)
+    query = Query([Probe.at(index, row)], [index.marks_at(row)])
+    seeds = service.read(view.collection.id, [document_id]) if options.explain else None
+    return _reply(service, view, index, query, options, seeds) + b"}"
+
+
+def to_examples(service: Service, view: View, examples: Examples) -> bytes:
+    text = (examples.text or "").strip()
+    if not (text or examples.like or examples.unlike or examples.user):
+        raise InvalidInput("Give at least one of text, like, unlike and user")
+    asked = list(dict.fromkeys(examples.like + examples.unlike))
+    if (index := view.index) is None:
+        return _NOTHING % orjson.dumps(asked)
+
+    events = history(service, view.collection.id, examples.user) if examples.user else []
+    likes, dislikes = taste.weigh(events, time.time())
+    top_weight = taste.KIND_WEIGHTS["apply"]
+    likes = {key: weight for key, weight in likes.items() if key not in examples.unlike}
+    likes |= dict.fromkeys(examples.like, top_weight)
+    dislikes = dict.fromkeys(examples.unlike, 1.0) | {
+        key: dislikes[key] for key in dislikes if key not in likes
+    }
+
+    if not view.complete:  # examples that the index has not taken in yet
+        absent = [key for key in [*likes, *dislikes] if index.row_of(key) is None][: taste.MOST_LIKES]
+        index = index.extended(
+            [(each["id"], orjson.dumps(each)) for each in service.read(view.collection.id, absent)]
+        )
+    rows = {key: row for key in [*likes, *dislikes] if (row := index.row_of(key)) is not None}
+    liked = _probes(index, likes, rows, taste.MOST_LIKES)
+    disliked = _probes(index, dislikes, rows, taste.MOST_DISLIKES)
+    pasted = [_as_document(text)] if text else []
+    if pasted:
+        embedding = index.model.space.embed(Corpus.of(pasted, index.model.settings).words)
+        if embedding.weights.any():
+            liked.append(Probe.of(index, embedding, 0))
+            liked[-1].weight = top_weight
+
+    missing = orjson.dumps([key for key in asked if key not in rows])
+    if not liked and (text or examples.like or not (examples.user or disliked)):
+        return _NOTHING % missing
+    seen: list[Marks] = [index.marks_at(row) for row in rows.values()]
+    query = Query(taste.interests(liked, disliked), seen, disliked)
+    return (
+        _reply(service, view, index, query, examples, None if likes else pasted) + b',"missing":%b}' % missing
+    )
+
+
+def _probes(index: Index, weights: dict[str, float], rows: dict[str, int], most: int) -> list[Probe]:
+    probes = []
+    for key in sorted((key for key in weights if key in rows), key=lambda key: -weights[key])[:most]:
+        probes.append(Probe.at(index, rows[key]))
+        probes[-1].weight = weights[key]
+    return probes
+
+
+def _as_document(text: str) -> Document:
+    """A short first line is taken for a title, as it is in a search and in most ads."""
+    headline, _, rest = text.partition("\n")
+    if len(headline) <= _LONGEST_HEADLINE:
+        return {"id": "pasted", "title": headline, "text": rest}
+    return {"id": "pasted", "text": text}
+
+
+def _reply(
+    service: Service,
+    view: View,
+    index: Index,
+    query: Query,
+    options: Options,
+    seeds: Sequence[Document] | None,
+) -> bytes:
+    """A JSON object that is left open for more members."""
+    ranking = rank(index, query, options)
+    if options.explain or options.fields is not None:
+        items = orjson.dumps(_detailed_hits(service, view, index, ranking, options, seeds))
+    else:
+        items = b"[%b]" % b",".join(
+            [
+                b'{%b,"score":%.6f,"cluster":%d}' % (index.card_at(row), score, index.cluster_at(row))
+                for row, score in zip(ranking.rows, ranking.scores, strict=True)
+            ]
+        )
+    cluster = None
+    if query.probes:
+        place = query.probes[0].place
+        cluster = {"id": index.cluster_ids[place], "label": label_of(view, index, place)}
+    widened = b"true" if ranking.widened else b"false"
+    return b'{"cluster":%b,"widened":%b,"items":%b' % (orjson.dumps(cluster), widened, items)
+
+
+def _detailed_hits(
+    service: Service,
+    view: View,
+    index: Index,
+    ranking: Ranking,
+    options: Options,
+    seeds: Sequence[Document] | None,
+) -> list[dict[str, Any]]:
+    names = CARD_FIELDS if options.fields is None else options.fields
+    documents = [orjson.loads(b"{%b}" % index.card_at(row)) for row in ranking.rows]
+    if not set(names) <= {"id", *CARD_FIELDS} or (options.explain and seeds is None):
+        stored = {
+            each["id"]: each for each in service.read(view.collection.id, [each["id"] for each in documents])
+        }
+        documents = [stored.get(card["id"], card) for card in documents]
+    hits = [
+        {"id": document["id"], **{name: document.get(name) for name in names}, "score": score}
+        | {"cluster": index.cluster_at(row)}
+        for document, row, score in zip(documents, ranking.rows, ranking.scores, strict=True)
+    ]
+    if options.explain:
+        shared = [
+            _shared_terms(index, row, probe) for row, probe in zip(ranking.rows, ranking.probes, strict=True)
+        ]
+        spellings = spell(index.model, (term for terms in shared for term in terms), seeds or documents)
+        for hit, terms in zip(hits, shared, strict=True):
+            hit["shared_terms"] = [spellings[term] for term in terms if term in spellings][:SHARED_TERMS]
+    return hits
+
+
+def _shared_terms(index: Index, row: int, probe: Probe | None) -> dict[int, float]:
+    if probe is None:
+        return {}
+    features, weights = index.top_terms_at(row)
+    return weighted_terms(index.model, features, probe.term_weights.take(features) * weights.astype(float))
