@@ -127,7 +127,7 @@ class ModelState(BaseModel):
     error: str | None = Field(description="Why the last fit failed; it is tried again with back-off")
 
 
-class TaskError(BaseModel):
+class TaskError(BaseModel, extra="allow"):  # a failed import adds its columns and report
     code: str
     detail: str
 

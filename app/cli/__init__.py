@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import models, serving
+from app.cli import models, serving, transfer
 from app.errors import LookalikeError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 for commands in (
     serving.commands,
+    transfer.commands,
     models.commands,
 ):
     app.add_typer(commands)

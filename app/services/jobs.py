@@ -24,6 +24,7 @@ from app.tasks.runner import Runner
 # so that only the task's own process loads their libraries. A task whose process dies is run again.
 HANDLERS = {
     tasks.FIT: "app.services.fitting:run_fit",
+    "import": "app.services.imports:run_upload",
 }
 _REPORT_SECONDS = 0.5
 
@@ -100,7 +101,7 @@ def execute(config: Config, task: Task) -> None:
         failure = explain_failure(exception)
         if isinstance(failure, Unavailable) and failure.code == "database_unavailable":
             raise SystemExit(1) from None  # the runner queues it again once the database is back
-        error = {"code": failure.code, "detail": failure.detail}
+        error = {"code": failure.code, "detail": failure.detail, **getattr(failure, "extra", {})}
     with service.db.write() as connection:
         tasks.finish(connection, task, body, error)
     seconds = round(time.monotonic() - started, 2)

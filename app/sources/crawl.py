@@ -7,7 +7,6 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import urldefrag, urlsplit
@@ -17,6 +16,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from app.errors import InvalidInput, LookalikeError
 from app.sources.fetch import Fetcher, FetchFailed
 from app.sources.limits import MAX_RECORD_BYTES, MAX_SOURCE_BYTES
+from app.sources.options import CrawlOptions
 from app.sources.page import absolute
 from app.sources.report import Report
 from app.sources.source import Source
@@ -35,13 +35,6 @@ _NEXT_WORDS = re.compile(
     re.IGNORECASE,
 )
 _OTHER_PAGES = re.compile(r"\d{1,3}|\W*(prev|previous|first|last)( page)?\W*|[«»‹<←]+", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class CrawlOptions:
-    follow: str | None = None  # what the address of a link to an ad looks like
-    max_pages: int = 10  # of search results
-    max_ads: int = 1000
 
 
 def feed_address(url: str) -> str:

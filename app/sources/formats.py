@@ -1,17 +1,14 @@
 """Which reader a file needs. Its content decides; its name only breaks ties."""
 
 import re
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 
 from app.errors import InvalidInput
-from app.sources.columns import listed
 from app.sources.delimited import find_dialect, read_delimited
 from app.sources.jsonfile import is_json_lines, read_json, read_json_lines
 from app.sources.options import Format, ReadOptions
 from app.sources.page import read_page, read_text
 from app.sources.records import Reading
-from app.sources.report import Report
 from app.sources.source import Source
 from app.sources.xmlfeed import read_xml
 
@@ -76,26 +73,6 @@ def detect_format(source: Source, options: ReadOptions) -> Format:
     if suffix in _PAGE_SUFFIXES or suffix in _XML_SUFFIXES:
         return "html" if suffix in _PAGE_SUFFIXES else "xml"
     return "csv" if suffix in _TABLE_SUFFIXES or _is_table(source, options) else "text"
-
-
-def files_in(folder: Path, options: ReadOptions, report: Report) -> Iterator[Source]:
-    """The folder's files at any depth, in name order, without hidden ones."""
-    skipped = []
-    for path in sorted(folder.rglob("*")):
-        relative = path.relative_to(folder)
-        if path.is_file() and not any(part.startswith((".", "~$", "__MACOSX")) for part in relative.parts):
-            source = Source(
-                path,
-                f"{folder.resolve().name}/{relative.as_posix()}",
-                encoding=options.encoding,
-                one_of_many=True,
-            )
-            if source.suffix in SUFFIXES:
-                yield source
-            else:
-                skipped.append(source.name)
-    if skipped:
-        report.warn(f"Skipped for their file type: {listed(skipped, 10)}.")
 
 
 def _is_table(source: Source, options: ReadOptions) -> bool:

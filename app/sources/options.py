@@ -32,6 +32,14 @@ class ReadOptions:
             raise InvalidInput(f"--encoding {self.encoding!r} is not known; try utf-8, cp1252 or gb18030")
 
 
+@dataclass(frozen=True)
+class CrawlOptions:
+    follow: str | None = None  # what the address of a link to an ad looks like
+    max_pages: int = 10  # of search results
+    max_ads: int = 1000
+    delay: float = 1  # seconds between requests
+
+
 class NeedsOption(InvalidInput):
     """The file can be read in more than one way. `option` settles it, with one of `choices`."""
 

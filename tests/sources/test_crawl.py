@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from app.errors import InvalidInput
-from app.sources.crawl import Crawler, CrawlOptions, feed_address, link_matches
+from app.sources.crawl import Crawler, feed_address, link_matches
 from app.sources.fetch import Fetcher
 from app.sources.intake import Intake
-from app.sources.options import ReadOptions
+from app.sources.options import CrawlOptions, ReadOptions
 
 
 def ad(title):

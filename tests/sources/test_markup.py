@@ -3,8 +3,8 @@ import json
 import pytest
 
 from app.errors import InvalidInput
-from app.sources.formats import files_in
 from app.sources.intake import Intake
+from app.sources.locate import files_in
 from app.sources.options import ReadOptions
 
 INDEED = """
