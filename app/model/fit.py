@@ -20,7 +20,7 @@ from app.text.tokens import KIND_BITS, WORD
 Change = tuple[str, bytes | None]  # an id, and the document's JSON or None for a deletion
 Reader = Callable[[list[str]], list[Document]]
 
-PLACE_DOCUMENTS = 6000  # read again to learn the place names in titles
+NAME_DOCUMENTS = 6000  # read again to learn which title words are names
 LABEL_DOCUMENTS = 4000  # read again to name the clusters
 LABEL_DOCUMENTS_PER_CLUSTER = (40, 300)
 
@@ -66,7 +66,7 @@ class Draft:
             sources = np.where(is_kept, rows, kept_rows + np.cumsum(~is_kept) - 1)
             embedding = Embedding.stack([previous.embedding, embed(space, written)]).take(sources)
         else:
-            examples = read([corpus.ids[row].decode() for row in range(min(len(corpus), PLACE_DOCUMENTS))])
+            examples = read([corpus.ids[row].decode() for row in range(min(len(corpus), NAME_DOCUMENTS))])
             space, change = learn_space(corpus, settings, examples), 0.0
             embedding = embed(space, corpus.words)
 

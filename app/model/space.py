@@ -5,16 +5,22 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
+from app.documents import Document
 from app.model.arrays import Array, Sparse, unit_rows
 from app.model.corpus import Corpus, TermCounts
+from app.model.employers import Sample
+from app.model.names import name_terms
 from app.model.settings import Settings
 from app.model.weights import SMALL_COLLECTION, Weights, learn_weights
 
 DIMENSIONS = 128
-PROJECTION_ROWS = 15_000
+SMALL_DIMENSIONS = 64
+SAMPLE_ROWS = 15_000
+POWER_ROUNDS = 3
 TOP_TERMS = 64
-TERM_SHARE = 0.3
+TERM_SHARE = 0.65
 
 # Whole numbers take a quarter of the memory, and equal documents get exactly equal scores.
 VECTOR_UNIT = 127
@@ -57,23 +63,48 @@ def quantise(vectors: Array) -> Array:
     return np.asarray(np.rint(unit_rows(vectors) * VECTOR_UNIT), np.int8)
 
 
-def learn_space(corpus: Corpus, settings: Settings) -> Space:
-    """The corpus's rows are in random order, so its first rows are a sample."""
-    weights = learn_weights(corpus, settings)
-    sample = weights.apply(corpus.words.take(slice(PROJECTION_ROWS)))
-    if len(corpus) < SMALL_COLLECTION:
+def learn_space(corpus: Corpus, settings: Settings, examples: Sequence[Document] = ()) -> Space:
+    """`examples` are some of the corpus's documents, from which the names in titles are learnt."""
+    sample = Sample.of(corpus, SAMPLE_ROWS)
+    weights = learn_weights(corpus, settings, sample, name_terms(examples, settings))
+    rows = weights.apply(sample.words)
+    small = len(corpus) < SMALL_COLLECTION
+    voiced = sparse.diags_array(np.sqrt(sample.voices)) @ rows
+    projection = _main_axes(voiced, SMALL_DIMENSIONS if small else DIMENSIONS)
+    if settings.weighting != "plain":
+        projection = _blind_to(sample.boilerplate(rows), projection)
+    if small:
         # A projection of so few documents finds likeness where there is none, so it only serves the clusters.
-        return Space(weights, _projection(sample, DIMENSIONS // 2), 4 * TOP_TERMS, 1.0)
-    return Space(weights, _projection(sample, DIMENSIONS), TOP_TERMS, TERM_SHARE)
+        return Space(weights, projection, 4 * TOP_TERMS, 1.0)
+    return Space(weights, projection, TOP_TERMS, TERM_SHARE)
 
 
-def _projection(sample: Sparse, dimensions: int) -> Array:
-    from sklearn.utils.extmath import randomized_svd
+def _main_axes(rows: Sparse, dimensions: int) -> Array:
+    """The leading right singular vectors, by subspace iteration from a random start (Halko et al., 2011)."""
+    if not rows.nnz:
+        return np.zeros((rows.shape[1], 1), np.float32)
+    columns = rows.T.tocsr()
+    shape = (rows.shape[0], min(dimensions + 16, rows.shape[0]))
+    basis = np.random.default_rng(0).standard_normal(shape, np.float32)
+    for _ in range(POWER_ROUNDS):
+        basis = _orthonormal(rows @ (columns @ basis))
+    return np.ascontiguousarray(_orthonormal(columns @ basis)[:, :dimensions])
 
-    if not sample.nnz:
-        return np.zeros((sample.shape[1], 1), np.float32)
-    _, strengths, axes = randomized_svd(sample, min(dimensions, *sample.shape), n_iter=2, random_state=0)
-    return np.ascontiguousarray(axes[strengths > 1e-3].T, np.float32)
+
+def _orthonormal(tall: Array) -> Array:
+    """Left singular vectors, strongest first. The small Gram matrix is far quicker than a QR."""
+    squares, turns = np.linalg.eigh((tall.T @ tall).astype(np.float64))
+    kept = np.flatnonzero(squares > 1e-6 * squares[-1])[::-1]
+    return np.asarray(tall @ (turns[:, kept] / np.sqrt(squares[kept])).astype(np.float32))
+
+
+def _blind_to(directions: Sparse, projection: Array) -> Array:
+    """The projection that sends these directions to zero, and is otherwise as near as can be to the given one."""
+    if not directions.nnz:
+        return projection
+    overlaps = (directions @ directions.T).toarray()
+    amounts = np.linalg.lstsq(overlaps, directions @ projection, rcond=1e-4)[0]
+    return np.asarray(projection - directions.T @ amounts, np.float32)
 
 
 def _heaviest(rows: Sparse, most: int) -> tuple[Array, Array]:

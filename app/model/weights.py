@@ -7,13 +7,20 @@ from scipy import sparse
 
 from app.model.arrays import Array, Sparse, find
 from app.model.corpus import Corpus, TermCounts
+from app.model.employers import Sample
 from app.model.settings import Settings
-from app.text.tokens import KIND_BITS, TITLE, WORD
+from app.text import asides
+from app.text.tokens import KIND_BITS, TITLE, WORD, combine, with_kind
 
 SMALL_COLLECTION = 500
-TITLE_WEIGHT = 0.5
 TITLE_FEATURES = 15_000
-TEACHING_ROWS = 30_000
+TITLE_WEIGHT = 0.6  # against 1 for the whole document
+PAIR_WEIGHT = 0.7  # of two words of a title, which are also counted singly
+ASIDE_WEIGHT = 0.15  # of a name, or a word about seniority or conditions
+TELLING_TITLE = 9.0  # the TF-IDF length from which a title gets its full weight
+TEACHING_POWER = {"auto": 0.35, "titles": 0.5}
+SPREAD_POWER = 0.5
+COHERENCE_FLOOR = 0.001
 _SUBLINEAR = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
 
 
@@ -21,6 +28,7 @@ _SUBLINEAR = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
 class Weights:
     terms: Array  # the term of each feature, sorted
     scales: Array  # what one use of it weighs
+    telling_title: float = 0.0  # a title of a lesser TF-IDF length gets that much less of its weight
 
     def apply(self, words: TermCounts) -> Sparse:
         """A row of length 1 for each document, or of zeros if it has no known term."""
@@ -31,43 +39,50 @@ class Weights:
         rows = len(starts) - 1
         values = _SUBLINEAR[words.counts[known]] * self.scales[features]
 
-        blocks = np.repeat(np.arange(0, 2 * rows, 2), np.diff(starts)) + (
-            self.terms[features] & KIND_BITS == TITLE
-        )
+        blocks = np.repeat(np.arange(0, 2 * rows, 2), np.diff(starts))
+        blocks += self.terms[features] & KIND_BITS == TITLE
         lengths = np.sqrt(np.bincount(blocks, values**2, 2 * rows)).reshape(rows, 2)
-        shares = (lengths > 0) * np.array([1, TITLE_WEIGHT])
+        shares = lengths / np.maximum(lengths, [1e-12, self.telling_title + 1e-12]) * [1, TITLE_WEIGHT]
         factors = shares / np.maximum(lengths * np.linalg.norm(shares, axis=1, keepdims=True), 1e-12)
         values *= factors.astype(np.float32).ravel()[blocks]
         return sparse.csr_array((values, features, starts), shape=(rows, max(len(self.terms), 1)))
 
 
-def learn_weights(corpus: Corpus, settings: Settings) -> Weights:
-    """The corpus's rows are in random order, so its first rows are a sample."""
+def learn_weights(corpus: Corpus, settings: Settings, sample: Sample, names: Array) -> Weights:
+    terms, idf = _vocabulary(corpus, settings)
+    if settings.weighting == "plain" or not len(terms):
+        return Weights(terms, idf)
+
+    in_title = terms & KIND_BITS == TITLE
+    single = corpus.words.terms[corpus.words.terms & KIND_BITS != TITLE]
+    is_pair = in_title & ~np.isin(terms, with_kind(single, TITLE))
+    used = Weights(terms, idf).apply(sample.words).sign()
+    scales = idf * np.where(is_pair, PAIR_WEIGHT, 1) * sample.spread(used) ** SPREAD_POWER
+    quiet = np.append(names, _asides(with_kind(terms[in_title & ~is_pair], WORD), settings))
+    places = find(quiet, terms)
+    scales[places[places >= 0]] *= ASIDE_WEIGHT
+
+    titles = Weights(terms[in_title], scales[in_title].astype(np.float32)).apply(sample.words)
+    coherence = sample.coherence(used, titles)
+    scales *= np.where(in_title, 1, (coherence + COHERENCE_FLOOR) ** TEACHING_POWER[settings.weighting])
+    telling = min(TELLING_TITLE, np.log(len(corpus))) if settings.weighting == "auto" else 0
+    return Weights(terms, scales.astype(np.float32), float(telling))
+
+
+def _vocabulary(corpus: Corpus, settings: Settings) -> tuple[Array, Array]:
+    """The terms that become features, and their inverse document frequencies."""
     words, documents = corpus.words, len(corpus)
     uses = np.zeros(len(words.terms), np.int64)
     np.add.at(uses, words.columns, 1)
     kinds = words.terms & KIND_BITS
     small = documents < SMALL_COLLECTION
     frequent = uses >= (1 if small else 2)
-    chosen = np.sort(
-        np.concatenate(
-            [
-                _commonest(
-                    uses,
-                    frequent & (kinds == WORD) & (small | (uses <= documents / 2)),
-                    settings.max_features,
-                ),
-                _commonest(uses, frequent & (kinds == TITLE), TITLE_FEATURES),
-            ]
-        )
+    in_text = _commonest(
+        uses, frequent & (kinds == WORD) & (small | (uses <= documents / 2)), settings.max_features
     )
-    idf = (np.log((1 + documents) / (1 + uses[chosen])) + 1).astype(np.float32)
-    plain = Weights(words.terms[chosen], idf)
-    in_title = kinds[chosen] == TITLE
-    if settings.weighting == "plain" or not in_title.any():
-        return plain
-    coherence = _coherence(plain.apply(words.take(slice(TEACHING_ROWS))), in_title)
-    return Weights(plain.terms, idf * np.where(in_title, 1, np.sqrt(coherence + 0.001)).astype(np.float32))
+    in_title = _commonest(uses, frequent & (kinds == TITLE), TITLE_FEATURES)
+    chosen = np.sort(np.concatenate([in_text, in_title]))
+    return words.terms[chosen], (np.log((1 + documents) / (1 + uses[chosen])) + 1).astype(np.float32)
 
 
 def _commonest(uses: Array, eligible: Array, most: int) -> Array:
@@ -75,15 +90,10 @@ def _commonest(uses: Array, eligible: Array, most: int) -> Array:
     return columns[np.argsort(-uses[columns], kind="stable")[:most]]
 
 
-def _coherence(rows: Sparse, in_title: Array) -> Array:
-    """For each feature, how much more alike the titles of its documents are than any two titles."""
-    titles = rows[:, np.flatnonzero(in_title)]
-    lengths = np.sqrt(titles.power(2).sum(axis=1))
-    titles = sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ titles
-    users = (rows != 0).astype(np.float32).T.tocsr()
-    count = users.sum(axis=1)
-    alike = ((users @ titles).power(2).sum(axis=1) - users @ (lengths > 0)) / np.maximum(
-        count * (count - 1), 1
-    )
-    background = (titles.mean(axis=0) ** 2).sum()
-    return np.asarray(np.maximum(alike - background, 0) * (count >= 2) * count / (count + 10))
+def _asides(title_words: Array, settings: Settings) -> Array:
+    """The terms about seniority and conditions: in a title, "senior nurse" as well as "senior"."""
+    words = settings.tokeniser([asides.SENIORITY, asides.CONDITIONS]).terms
+    left, right = np.repeat(words, len(title_words)), np.tile(title_words, len(words))
+    words = np.append(words, settings.tokeniser([asides.ROLES]).terms)
+    in_titles = np.concatenate([words, combine(left, right), combine(right, left)])
+    return np.append(words, with_kind(in_titles, TITLE))

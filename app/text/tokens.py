@@ -28,10 +28,10 @@ MUTED = 2  # can be searched for but never shapes the model: a number, or one of
 STOP = 3  # a function word
 KIND_BITS = np.uint64(3)
 
-_CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_CJK}]"
+CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{CJK}]"
 _WORDS = regex.compile(
-    rf"({_CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)", regex.VERSION1
+    rf"({CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)", regex.VERSION1
 )
 # Addresses, and the elided letter of "c'est", which is not the language C.
 _NOT_WORDS = regex.compile(

@@ -1,0 +1,23 @@
+"""Words that say little about the work, though many ads of one search share them.
+
+They are turned down rather than dropped, so they still break ties and can be searched for.
+"""
+
+# Boards in most languages borrow the English ones.
+SENIORITY = """
+senior sr snr junior jr jnr mid entry level ii iii iv lead principal staff associate chief head vp svp avp vice
+president deputy intern internship trainee graduate experienced
+starszy starsza młodszy młodsza stażysta praktykant werkstudent praktikum stagiaire confirmé sénior júnior pleno
+medior старший младший ведущий стажер 高级 资深 中级 初级 实习 首席
+"""
+
+# A rank by themselves, but half of a trade's name in "product manager" or "dental assistant".
+ROLES = "manager director assistant full part"
+
+# Legal notices, benefits, terms of contract, and the padding of titles.
+CONDITIONS = """
+race color colour religion creed sex sexual orientation gender ancestry marital ethnicity citizenship veteran
+lesbian gay bisexual transgender eeo eoe affirmative discrimination discriminate regard regardless equal 401k pto
+remote onsite hybrid time fulltime visa bonus salary equity h1b
+hiring wanted urgent urgently vacancy multiple positions openings roles ok inc ltd llc gmbh com
+"""
