@@ -1,6 +1,7 @@
 """Commands that bring ads in and take them out."""
 
 import gzip
+import io
 import os
 import shutil
 import sys
@@ -189,10 +190,11 @@ def _save(chunks: Iterable[bytes], path: Path) -> None:
 
 
 def _print_report(report: "Report") -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # cron's locale may be plain ASCII
+        sys.stdout.reconfigure(errors="backslashreplace")
     if report.mapping:
-        first = report.samples[0] if report.samples else {}
-        rows = [(name, column, _brief(first.get(name))) for name, column in report.mapping.items()]
-        print_table(["Field", "Column", "First ad"], rows)
+        rows = [(name, column, _example(report, name)) for name, column in report.mapping.items()]
+        print_table(["Field", "Column", "Example"], rows)
     if others := [column for column in report.columns if column not in report.mapping.values()]:
         typer.echo(printable("Other columns: " + ", ".join(others)))
     print_table([name.capitalize() for name in _COUNTS], [[f"{getattr(report, name):,}" for name in _COUNTS]])
@@ -210,6 +212,7 @@ def _print_report(report: "Report") -> None:
         typer.echo("This was a dry run: nothing was stored or removed.")
 
 
-def _brief(value: object) -> str:
+def _example(report: "Report", field: str) -> str:
+    value = next((sample[field] for sample in report.samples if field in sample), None)
     text = " ".join(printable(value).split())
     return text if len(text) <= 70 else text[:70] + "…"

@@ -91,6 +91,8 @@ def _require_ads(report: Report, target: Target) -> None:
         if report.rejections:
             first = report.rejections[0]
             reason = f"Every row was rejected; row {first['row']} of {first['source']}: {first['reason']}"
+        elif report.failures:
+            reason += f"; {report.failures[0]['source']}: {report.failures[0]['reason']}"
         raise InvalidInput(reason + (". Nothing was removed" if target.replace else ""), "no_ads")
     if target.replace and report.incomplete:
         raise InvalidInput(f"--replace needs a complete read, but {report.incomplete}", "incomplete_read")

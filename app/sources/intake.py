@@ -22,6 +22,7 @@ from app.sources.source import Source
 
 BATCH_DOCUMENTS = 2000
 BATCH_BYTES = 8 * 2**20
+_PAGES_PER_BATCH = 20
 _ROWS_FOR_COLUMNS = 20  # JSON and XML have no header; their first records stand in
 _LANGUAGE_SAMPLES = 200
 
@@ -47,6 +48,10 @@ class Intake:
                 if len(batch) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:
                     yield self._without_repeats(batch)
                     batch, size = [], 0
+            # A crawl is slow, and what it has gathered should outlast a Ctrl-C.
+            if source.url and len(batch) >= _PAGES_PER_BATCH:
+                yield self._without_repeats(batch)
+                batch, size = [], 0
         if batch:
             yield self._without_repeats(batch)
 
@@ -82,8 +87,7 @@ class Intake:
         try:
             yield from self._read(source)
         except LookalikeError as error:
-            # One broken file among many is reported; a question to the user stops everything.
-            if source.one_of_many and not isinstance(error, NeedsOption):
+            if source.one_of_many:  # reported, and the others are still read
                 self.report.fail(source.name, error.detail)
                 return
             error.detail = f"{source.name}: {error.detail}"
