@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from fastapi import Depends, FastAPI
 
-from app.api import clusters, documents, models, similar, system, transfer
+from app.api import analyses, clusters, documents, models, similar, system, transfer
 from app.api.common import refuse_unknown_parameters
 from app.api.gateway import Gateway
 from app.api.problems import handle_errors
@@ -23,6 +23,7 @@ ROUTERS = [
     documents.router,
     similar.router,
     clusters.router,
+    analyses.router,
     transfer.router,
     models.router,
     system.router,

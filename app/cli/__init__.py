@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import models, serving, transfer
+from app.cli import analyses, models, serving, transfer
 from app.errors import LookalikeError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ for commands in (
     serving.commands,
     transfer.commands,
     models.commands,
+    analyses.commands,
 ):
     app.add_typer(commands)
 

@@ -25,6 +25,9 @@ from app.tasks.runner import Runner
 HANDLERS = {
     tasks.FIT: "app.services.fitting:run_fit",
     "import": "app.services.imports:run_upload",
+    "groups": "app.services.groups:run",
+    "topics": "app.services.topics:run",
+    "map": "app.services.maps:run",
 }
 _REPORT_SECONDS = 0.5
 
