@@ -1,6 +1,7 @@
 """What a document is: the one check that every way in goes through."""
 
 import hashlib
+import json
 import math
 import re
 from datetime import UTC, datetime
@@ -25,6 +26,7 @@ NUMBER_FIELDS = {"price": math.inf, "images": math.inf, "lat": 90, "lon": 180}  
 DATE_FIELDS = ("posted_at", "expires_at")
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
@@ -96,11 +98,18 @@ def check_document(raw: object) -> Checked:
             document = {"id": hashlib.sha256(content).hexdigest()[:24], **document}
         body = orjson.dumps(document)
     except orjson.JSONEncodeError as error:
-        raise InvalidInput(f"the document cannot be stored as JSON: {error}", "invalid_document") from None
+        raise InvalidInput(_unencodable(document, error), "invalid_document") from None
     if len(body) > MAX_DOCUMENT_BYTES:
         raise InvalidInput(f"a document holds at most {MAX_DOCUMENT_BYTES:,} bytes", "invalid_document")
     digest = xxhash.xxh3_64_intdigest(orjson.dumps(document, option=orjson.OPT_SORT_KEYS)) >> 1
     return Checked(document["id"], body, digest, to_timestamp(document.get("expires_at") or ""))
+
+
+def _unencodable(document: Document, error: Exception) -> str:
+    for name, value in document.items():
+        if _SURROGATE.search(json.dumps({name: value}, ensure_ascii=False, default=str)):
+            return f"field {name[:80]!r}: holds a lone surrogate, which is half of a character"
+    return f"the document cannot be stored as JSON: {error}"
 
 
 def _check_field(name: str, value: Any, budget: list[int]) -> Any:

@@ -1,22 +1,19 @@
 """Fixtures: `api` is the service in this process, and `start_server` runs it as users do.
 
-Both come on SQLite and, when LOOKALIKE_TEST_POSTGRES holds a server's URL, on PostgreSQL too.
+Both come on SQLite and, where it is installed, on a throwaway PostgreSQL too.
 """
 
 import os
-import secrets
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-import psycopg
 import pytest
 from fastapi.testclient import TestClient
 
 from app.config import Config
 from app.main import create_app
+from tests.postgres import Postgres, programs
 from tests.support import Server
-
-POSTGRES = os.environ.get("LOOKALIKE_TEST_POSTGRES")
 
 
 @pytest.fixture(autouse=True)
@@ -25,17 +22,18 @@ def no_outside_settings(monkeypatch):
         monkeypatch.delenv(f"LOOKALIKE_{name.upper()}", raising=False)
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    if programs() is None:
+        pytest.skip("PostgreSQL's initdb is not installed")
+    with Postgres() as server:
+        yield server
+
+
 @pytest.fixture
-def postgres_url():
+def postgres_url(postgres):
     """A new, empty database."""
-    if not POSTGRES:
-        pytest.skip("LOOKALIKE_TEST_POSTGRES names no PostgreSQL server; .ci/run starts one")
-    name = f"test_{secrets.token_hex(6)}"
-    with psycopg.connect(POSTGRES, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    yield f"{POSTGRES.rpartition('/')[0]}/{name}"
-    with psycopg.connect(POSTGRES, autocommit=True) as connection:
-        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    return postgres.new_database()
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -7,10 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
 import orjson
+import psutil
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -27,20 +29,7 @@ TRADES = {
     "driver": "lorry routes deliveries licence tachograph depot loading pallets motorway vehicle freight trailer",
     "teacher": "pupils lessons classroom curriculum marking school homework exams parents literacy tutoring term",
 }
-COMMON = [
-    "team",
-    "friendly",
-    "pension",
-    "holiday",
-    "flexible",
-    "training",
-    "salary",
-    "apply",
-    "experience",
-    "busy",
-    "growing",
-    "support",
-]
+COMMON = "team friendly pension holiday flexible training salary apply experience busy growing support"
 CITIES = ("Leeds", "York", "Hull", "Dublin")
 
 
@@ -106,6 +95,31 @@ def refit(client, **params):
     task = finished(client, ok(client.post("/model/refit", params=params), 202))
     assert task["status"] == "succeeded", task
     return task["result"]
+
+
+def settled(client, **params):
+    """The model's state, once fits that start by themselves have seen every write."""
+
+    def state():
+        model = ok(client.get("/model", params=params))
+        return model if model["pending"] == 0 else None
+
+    return eventually(state)
+
+
+def running_fit(client, parent):
+    """The process of a fit that runs below this one."""
+
+    def find():
+        if not any(task["status"] in ("queued", "running") for task in ok(client.get("/tasks"))["items"]):
+            client.post("/model/refit")
+        root = psutil.Process(parent.pid)
+        with suppress(psutil.NoSuchProcess):
+            return next(
+                (child for child in root.children(recursive=True) if child.nice() > root.nice()), None
+            )
+
+    return eventually(find)
 
 
 def environment(**settings):

@@ -7,7 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from app.api import schemas
-from app.api.common import CollectionName, InCollection, ViewsDep
+from app.api.common import CollectionName, InCollection, ViewsDep, example
 from app.services import clusters
 from app.services.service import DEFAULT_COLLECTION
 
@@ -17,7 +17,7 @@ ClusterId = Annotated[int, Path(openapi_examples={"A cluster": {"value": 0}})]
 
 
 class NewLabel(BaseModel):
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"label": "Software"}]})
+    model_config = ConfigDict(extra="forbid")
 
     label: (
         Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
@@ -49,7 +49,10 @@ async def detail(id: ClusterId, views: ViewsDep, collection: CollectionName = DE
     "/clusters/{id}", summary="Name a cluster; null undoes it", response_model=schemas.ClusterDetail
 )
 async def relabel(
-    id: ClusterId, body: NewLabel, views: ViewsDep, collection: CollectionName = DEFAULT_COLLECTION
+    id: ClusterId,
+    body: Annotated[NewLabel, example({"label": "Software"})],
+    views: ViewsDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Any:
     """The label outlives refits."""
     await run_in_threadpool(clusters.set_label, views.service, await views.usable(collection), id, body.label)

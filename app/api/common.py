@@ -4,7 +4,7 @@ import json
 from typing import Annotated, Any
 from urllib.parse import unquote
 
-from fastapi import Depends, Path, Query, Request, Response
+from fastapi import Body, Depends, Path, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from app.api.views import Views
@@ -87,6 +87,11 @@ def parse_json(body: bytes) -> Any:
         raise InvalidInput("The body is nested too deeply", "invalid_json") from None
     except ValueError as error:
         raise InvalidInput(f"The body is not JSON: {error}", "invalid_json") from None
+
+
+def example(body: Any) -> Any:
+    """Marks a parameter as the JSON body, with the example that Swagger UI fills in."""
+    return Body(openapi_examples={"Example": {"value": body}})
 
 
 def json_reply(body: bytes, status: int = 200) -> Response:

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Path, Query
+from fastapi import APIRouter, Path, Query
 
 from app.api import schemas
-from app.api.common import CollectionName, ServiceDep, ViewsDep
+from app.api.common import CollectionName, ServiceDep, ViewsDep, example
 from app.model.settings import Settings
 from app.services import jobs, models
 from app.services.service import COLLECTION_PATTERN, DEFAULT_COLLECTION
@@ -60,7 +60,7 @@ def settings(service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTIO
 
 @router.patch("/settings", summary="Change settings, which queues a refit")
 def change_settings(
-    changes: Annotated[dict[str, Any], Body(examples=[{"k": "auto", "stop_words": ["Acme Recruitment"]}])],
+    changes: Annotated[dict[str, Any], example({"k": "auto", "stop_words": ["Acme Recruitment"]})],
     service: ServiceDep,
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Settings:

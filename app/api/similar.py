@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Annotated
 from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BeforeValidator, Field, ValidationError
 
@@ -17,6 +17,7 @@ from app.api.common import (
     ServiceDep,
     ViewsDep,
     decode_segment,
+    example,
     json_reply,
     unknown_parameter,
 )  # fmt: skip
@@ -76,7 +77,7 @@ async def to_examples(
     request: Request,
     views: ViewsDep,
     examples: Annotated[
-        similar.Examples, Body(examples=[{"text": "Nurse with five years on a ward", "explain": True}])
+        similar.Examples, example({"text": "Nurse with five years on a ward", "explain": True})
     ],
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Response:
@@ -98,7 +99,7 @@ def record(
             lambda body: body if isinstance(body, list) else [body],
             json_schema_input_type=feedback.Feedback | list[feedback.Feedback],
         ),
-        Body(examples=[{"user": "visitor-1", "id": "1", "kind": "like"}]),
+        example({"user": "visitor-1", "id": "1", "kind": "like"}),
     ],
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> schemas.Recorded:
