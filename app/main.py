@@ -14,6 +14,7 @@ from app.api.gateway import Gateway
 from app.api.problems import handle_errors
 from app.api.swagger import DESCRIPTION, add_swagger
 from app.api.views import Views
+from app.api.web import add_explorer
 from app.config import Config, load_config
 from app.services import jobs
 from app.services.service import Service
@@ -62,4 +63,5 @@ def create_app(config: Config | None = None) -> Gateway:
         app.include_router(router)
     handle_errors(app)
     add_swagger(app)
+    add_explorer(app, config)
     return Gateway(app, config)

@@ -1,0 +1,60 @@
+// The bar at the top: tabs, the collection switcher, the key and the theme.
+
+import { currentKey } from "../lib/api.js";
+import { fill, form, h, select } from "../lib/dom.js";
+import { address } from "../lib/routes.js";
+import { toggleTheme } from "../lib/theme.js";
+import { askForKey } from "./key.js";
+import { iconButton } from "./states.js";
+
+const TABS = {
+  overview: "Overview",
+  browse: "Browse",
+  "for-you": "For you",
+  topics: "Topics",
+  groups: "Groups",
+  import: "Import",
+};
+
+export const COLLECTION_NAME = {
+  pattern: "[A-Za-z0-9][A-Za-z0-9_.\\-]{0,99}",
+  title: "Letters, digits, dots, dashes and underscores",
+  required: true,
+  autocapitalize: "off",
+};
+
+export function drawHeader({ role, collections, collection, tab }) {
+  const isOpen = role !== "public";
+  const tabs = Object.entries(TABS).map(([view, label]) =>
+    h("a", { href: address(view), "aria-current": view === tab && "page" }, label),
+  );
+  fill(
+    document.querySelector(".top"),
+    h("a.brand", { href: address("") }, h("img", { src: "web/icon.svg", alt: "" }), "Lookalike"),
+    isOpen && h("nav", { "aria-label": "Views" }, tabs),
+    h(
+      ".tools",
+      isOpen && switcher(collections, collection, tab ?? "overview"),
+      h("a.api", { href: "docs" }, "API"),
+      isOpen && currentKey() && iconButton("key", "Change the key", askForKey),
+      iconButton("theme", "Switch between light and dark", toggleTheme),
+    ),
+  );
+}
+
+/** The read key may not list the collections, so with it a name is typed. */
+function switcher(collections, current, tab) {
+  const open = (collection) => (location.hash = address(tab, { collection }));
+  const properties = { name: "collection", "aria-label": "Collection" };
+  if (!collections) {
+    const input = h("input", { ...properties, ...COLLECTION_NAME, value: current });
+    return form("", () => open(input.value), input);
+  }
+  const names = [...new Set([...collections.map((each) => each.name), current])].sort();
+  const onchange = (event) => open(event.target.value);
+  return select(
+    { ...properties, onchange },
+    names.map((name) => [name, name]),
+    current,
+  );
+}

@@ -1,0 +1,155 @@
+// One ad: its text, its place in the model, and the ads like it.
+
+import { documentPath } from "../lib/api.js";
+import { card, fill, h, select } from "../lib/dom.js";
+import { FACT_FIELDS, day, factsOf, number, percent, shown, titleOf, webAddress } from "../lib/format.js";
+import { readable } from "../lib/markup.js";
+import { address, replacePlace } from "../lib/routes.js";
+import { HIT_FIELDS, forYou, hitList, voteButtons } from "../parts/ads.js";
+import { condition, fieldsOf, filterBar } from "../parts/filters.js";
+import { icon } from "../parts/icons.js";
+import { bars, chips, clusterLink } from "../parts/marks.js";
+import { computed } from "../parts/progress.js";
+import { button, empty, region } from "../parts/states.js";
+
+const SHOWN_ELSEWHERE = ["title", "text", "url", ...FACT_FIELDS];
+const SCOPES = [
+  ["auto", "Its cluster first"],
+  ["cluster", "Its cluster only"],
+  ["all", "All clusters"],
+];
+
+export async function render(page) {
+  const path = documentPath(page.id);
+  const ad = await page.api.get(path);
+  document.title = `${titleOf(ad)} · Lookalike`;
+  const recommended = forYou(page, () => ({ limit: 5 }), "Like or dislike an ad, and this list follows.");
+  return h(
+    ".ad-view",
+    article(ad),
+    similar(page, ad),
+    h(
+      ".stack",
+      card(
+        "Clusters",
+        region(() => memberships(page.api, path)),
+      ),
+      card(
+        "Top terms",
+        region(() => terms(page.api, path)),
+      ),
+      card("For you", recommended, h("a", { href: address("for-you") }, "See more, or paste a CV")),
+      page.isAdmin && card("Topics", topics(page.api, path)),
+    ),
+  );
+}
+
+function article(ad) {
+  const href = webAddress(ad.url);
+  const others = Object.entries(ad).filter(
+    ([name, value]) => !SHOWN_ELSEWHERE.includes(name) && shown(value),
+  );
+  return h(
+    "article.card",
+    h("header", h("h1", { dir: "auto" }, titleOf(ad)), h("p.muted", factsOf(ad))),
+    Date.parse(ad.expires_at) < Date.now() && h("p.notice", `This ad expired on ${day(ad.expires_at)}.`),
+    h(
+      ".row",
+      voteButtons(ad),
+      href &&
+        h(
+          "a.button",
+          { href, target: "_blank", rel: "noopener noreferrer" },
+          "Open the original",
+          icon("outside"),
+        ),
+    ),
+    ad.text ? h(".text", { tabindex: 0 }, readable(ad.text)) : h("p.muted", "This ad has no text."),
+    h(
+      "dl.fields",
+      others.map(([name, value]) => [h("dt", name), h("dd", shown(value))]),
+    ),
+  );
+}
+
+async function memberships(api, path) {
+  const cluster = await api.get(`${path}/cluster`);
+  return bars(
+    cluster.memberships.slice(0, 5).map((each) => ({
+      id: each.id,
+      name: clusterLink(each),
+      share: each.probability,
+      figure: percent(each.probability),
+    })),
+  );
+}
+
+async function terms(api, path) {
+  const { items } = await api.get(`${path}/terms`, { limit: 12 });
+  return items.length
+    ? chips(items.map((each) => each.term))
+    : h("p.muted", "The model knows none of its words.");
+}
+
+/** On request, as the first call has the service learn the collection's topics. */
+function topics(api, path) {
+  const load = async (show) => {
+    const { items } = await computed(api, `${path}/topics`, {}, "Learning the topics", show);
+    const rows = items.map(({ id, label, weight }) => ({
+      id,
+      name: label,
+      share: weight,
+      figure: percent(weight),
+    }));
+    return rows.length ? bars(rows) : h("p.muted", "The topics know none of its words.");
+  };
+  const place = h(
+    "div",
+    button("Show its mix of topics", () => fill(place, region(load))),
+  );
+  return place;
+}
+
+function similar({ api, params }, ad) {
+  const options = { filter: params.getAll("filter"), scope: params.get("scope") };
+  const hits = region(async () => {
+    const query = { ...options, explain: true, fields: HIT_FIELDS };
+    const { items, widened } = await api.get(`similar/${encodeURIComponent(ad.id)}`, query);
+    if (!items.length) return empty("No similar ads", "Try fewer filters, or all clusters.");
+    return [
+      widened && h("p.notice", "Its own cluster had too few, so the nearest clusters fill the list."),
+      hitList(items),
+    ];
+  });
+
+  function update(changes) {
+    replacePlace(address("ad", { id: ad.id, ...Object.assign(options, changes) }));
+    hits.reload();
+  }
+
+  const onchange = (event) => update({ scope: event.target.value });
+  return h(
+    "section.card",
+    { "aria-label": "Similar ads" },
+    h(
+      ".row.spread",
+      h("h2", "Similar ads"),
+      select({ "aria-label": "Where to look", onchange }, SCOPES, options.scope),
+    ),
+    filterBar(options.filter, (filter) => update({ filter }), {
+      fields: fieldsOf([ad]),
+      shortcuts: shortcuts(ad),
+    }),
+    hits,
+  );
+}
+
+function shortcuts(ad) {
+  const has = (name) => typeof ad[name] === "string" && ad[name].trim();
+  const place = ["city", "location"].find(has);
+  return [
+    place && [`In ${shown(ad[place])}`, condition(place, "=", ad[place])],
+    has("company") && ["Other companies", condition("company", "!=", ad.company)],
+    typeof ad.price === "number" && [`${number(ad.price)} or more`, condition("price", ">=", ad.price)],
+  ].filter(Boolean);
+}

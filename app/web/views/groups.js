@@ -1,0 +1,87 @@
+// Group analyses: start one, follow it, or open an earlier one.
+
+import { field, form, h, heading, select } from "../lib/dom.js";
+import { moment } from "../lib/format.js";
+import { address, replacePlace } from "../lib/routes.js";
+import { fieldSuggestions, fieldsOf } from "../parts/filters.js";
+import { groupAnalysis } from "../parts/group-analysis.js";
+import { kInput } from "../parts/model.js";
+import { progress } from "../parts/progress.js";
+import { action, empty, region, submitButton } from "../parts/states.js";
+
+const LIKELY_FIELDS = ["city", "location", "company", "category"];
+const TEXT_METHODS = [
+  ["vectors", "Word vectors"],
+  ["topics", "LDA topics"],
+];
+
+export async function render(page) {
+  const { api } = page;
+  const [earlier, sample] = await Promise.all([
+    api.get("group-analyses"),
+    api.get("documents", { limit: 50 }),
+  ]);
+  const usable = earlier.items.filter((task) => task.status !== "failed");
+  const id = page.id || usable[0]?.id;
+  if (id && !page.id) replacePlace(address("groups", { id }));
+  const options = earlier.items.find((task) => task.id === id)?.options;
+  return [
+    heading(
+      "Groups",
+      "Which cities, companies or regions are alike, judged by their ads.",
+      usable.length > 1 && history(usable, id),
+    ),
+    h("section.card", { "aria-label": "New analysis" }, startForm(page, fieldsOf(sample.items), options)),
+    id
+      ? region((show) => result(page, id, show), ".stack")
+      : h(".card", empty("No analysis yet", "Choose the field that makes the groups, and start one.")),
+  ];
+}
+
+async function result(page, id, show) {
+  const path = `group-analyses/${encodeURIComponent(id)}`;
+  const task = await page.api.get(`tasks/${encodeURIComponent(id)}`);
+  await page.api.follow(task, (state) =>
+    show(h(".card", h(".state", progress("Comparing the groups", state)))),
+  );
+  return groupAnalysis(await page.api.get(path), page.params);
+}
+
+function history(tasks, chosen) {
+  const choices = tasks.map(({ id, options, created_at: at }) => [id, `By ${options.by}, ${moment(at)}`]);
+  const onchange = (event) => (location.hash = address("groups", { id: event.target.value }));
+  return select({ "aria-label": "Earlier analyses", onchange }, choices, chosen);
+}
+
+function startForm({ api }, fields, last = {}) {
+  const status = h("div");
+  const start = action(status, async (values) => {
+    const task = await api.send("POST", "group-analyses", {
+      by: values.get("by").trim(),
+      k: Number(values.get("k")) || "auto",
+      min_documents: Number(values.get("min_documents")),
+      text: values.get("text"),
+      seed: Number(values.get("seed")),
+    });
+    location.hash = address("groups", { id: task.id });
+  });
+  const by = last.by ?? LIKELY_FIELDS.find((name) => fields.includes(name));
+  const count = (name, value, min) => h("input", { name, type: "number", min, value, required: true });
+  return [
+    form(
+      ".inline-form",
+      start,
+      field(
+        "Group by",
+        h("input", { name: "by", list: "fields", value: by, required: true, autocapitalize: "off" }),
+      ),
+      field("Clusters (k)", kInput(last.k, 100)),
+      field("Fewest ads in a group", count("min_documents", last.min_documents ?? 10, 1)),
+      field("Compare text by", select({ name: "text" }, TEXT_METHODS, last.text)),
+      field("Seed", count("seed", last.seed ?? 0, 0)),
+      submitButton("Start an analysis"),
+      fieldSuggestions(fields),
+    ),
+    status,
+  ];
+}
