@@ -1,5 +1,7 @@
 """Spherical k-means and its elbow. Points are float32 rows of length 1; so are centres."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from scipy import sparse
 
@@ -10,6 +12,9 @@ START_ROWS = 6000
 SPARE_CENTRES = (10, 50)
 ELBOW_REACH = 1.3  # the curve runs to this many times the square root of the number of documents,
 ELBOW_RANGE = (30, 160)  # within these bounds
+ELBOW_DOCUMENTS = 50  # below this, k is the number of communities;
+COMMUNITY_DOCUMENTS = 500  # below this too, if they lie apart
+APART = 0.15  # the likeness between clusters, against that within
 SEED = 0
 
 
@@ -54,7 +59,8 @@ def find_centres(points: Array, k: int, starts: int = STARTS) -> Array:
     few = points[: max(START_ROWS, 20 * k)]
     tries = []
     for _ in range(starts):
-        sums = _merge(_pieces(few, k + int(np.clip(k, *SPARE_CENTRES)), random), k)[0]
+        steps = _mergers(*_pieces(few, k + int(np.clip(k, *SPARE_CENTRES)), random))
+        sums = next(sums for _, sums in steps if len(sums) <= k)
         tries.append(refine(few, unit_rows(sums).astype(np.float32)))
     return refine(points, min(tries, key=lambda centres: inertia(few, centres)))
 
@@ -66,16 +72,36 @@ def elbow(points: Array, documents: int) -> tuple[int, list[tuple[int, float]]]:
     """
     points = points[:START_ROWS]
     most = int(np.clip(ELBOW_REACH * documents**0.5, *ELBOW_RANGE))
-    cosines = _merge(_pieces(points, most, np.random.default_rng(SEED)), 1)[1][::-1]
-    curve = np.maximum(2 - 2 * np.array(cosines) / len(points), 0)
-    below_chord = np.linspace(curve[0], curve[-1], len(curve)) - curve
-    return int(below_chord.argmax()) + 1, list(enumerate(curve.tolist(), 1))
+    steps = list(_mergers(*_pieces(points, most, np.random.default_rng(SEED))))[::-1]
+    cosines = np.array([np.linalg.norm(sums, axis=1).sum() for _, sums in steps]) / len(points)
+    curve = np.maximum(2 - 2 * cosines, 0)
+    k = int((np.linspace(curve[0], curve[-1], len(curve)) - curve).argmax()) + 1
+    if documents < COMMUNITY_DOCUMENTS:
+        communities, are_apart = _communities(steps)
+        k = communities if are_apart or documents < ELBOW_DOCUMENTS else k
+    return k, list(enumerate(curve.tolist(), 1))
 
 
-def _pieces(points: Array, most: int, random: np.random.Generator) -> Array:
-    """A quick clustering, as the sum of each cluster's members."""
+def _communities(steps: Sequence[tuple[Array, Array]]) -> tuple[int, bool]:
+    """The k that keeps the most above-average likeness inside clusters, and whether those lie clearly apart.
+
+    On few points the elbow is too faint: cutting up one trade also lowers the inertia steeply.
+    """
+    count = steps[0][0].sum()
+    likeness = np.array([(sums**2).sum() - count for _, sums in steps])  # over all pairs within clusters
+    pairs = np.array([sizes @ (sizes - 1) for sizes, _ in steps])
+    # The more points, the smaller the share that one trade holds, and so the higher the bar.
+    bar = (count / 20) ** 0.2 * likeness[0] / max(pairs[0], 1) + 0.005
+    best = int((likeness - bar * pairs).argmax())
+    between = (likeness[0] - likeness[best]) / max(pairs[0] - pairs[best], 1)
+    return best + 1, bool(between * pairs[best] < APART * likeness[best])
+
+
+def _pieces(points: Array, most: int, random: np.random.Generator) -> tuple[Array, Array]:
+    """A quick clustering: each point's cluster, and the sum of each cluster's members."""
     centres = refine(points, _spread_out(points, most, random), 10)
-    return member_sums(points, nearest(points, centres), len(centres))
+    labels = nearest(points, centres)
+    return labels, member_sums(points, labels, len(centres))
 
 
 def _spread_out(points: Array, k: int, random: np.random.Generator) -> Array:
@@ -92,22 +118,24 @@ def _spread_out(points: Array, k: int, random: np.random.Generator) -> Array:
     return points[chosen]
 
 
-def _merge(sums: Array, k: int) -> tuple[Array, list[float]]:
-    """Join the cheapest pair of clusters until k are left. Also gives the total cosine at each step.
+def _mergers(labels: Array, sums: Array) -> Iterator[tuple[Array, Array]]:
+    """The sizes and sums of the clusters, first as given and then after each merger of the cheapest pair.
 
     The cosines of a cluster's members to its centre add up to the length of its sum.
     """
-    sums = sums.astype(np.float64)
+    sizes, sums = np.bincount(labels, minlength=len(sums)), sums.astype(np.float64)
     products = sums @ sums.T
-    totals = [float(np.sqrt(products.diagonal()).sum())]
-    while len(sums) > k:
+    while True:
+        yield sizes.copy(), sums.copy()
+        if len(sums) == 1:
+            return
         squares = products.diagonal()
         joined = np.sqrt(np.maximum(squares + squares[:, None] + 2 * products, 0))
         costs = np.sqrt(squares) + np.sqrt(squares)[:, None] - joined
         np.fill_diagonal(costs, np.inf)
         kept, gone = divmod(costs.argmin(), len(sums))
-        totals.append(totals[-1] - float(costs[kept, gone]))
+        sizes[kept] += sizes[gone]
         sums[kept] += sums[gone]
         products[kept] = products[:, kept] = sums @ sums[kept]
-        sums, products = np.delete(sums, gone, 0), np.delete(np.delete(products, gone, 0), gone, 1)
-    return sums, totals
+        sizes, sums = np.delete(sizes, gone), np.delete(sums, gone, 0)
+        products = np.delete(np.delete(products, gone, 0), gone, 1)

@@ -10,6 +10,7 @@ from scipy import sparse
 from app.documents import Document
 from app.model.arrays import Array, Sparse, find
 from app.model.fields import fold
+from app.model.kmeans import membership_matrix
 from app.model.phrases import MOST_WORDS, Phrases
 from app.model.settings import Settings
 from app.model.weights import Weights
@@ -17,9 +18,11 @@ from app.text import asides
 
 TOP_TERMS = 10
 UNNAMED = "other"
-TITLE_SAY = 3.0  # how much more a phrase counts for standing in titles
-WHOLE_SHARE = 0.7  # a phrase gives way to a longer one that makes up this share of its uses
-LONGER_BONUS = 1.0
+TITLE_SAY = 6.0  # how much more a phrase counts for standing in titles
+WHOLE_SHARE = 0.55  # a phrase gives way to a longer one that makes up this share of its uses
+PHRASE_SAY = 2.0  # and again, there, for being more than one word
+FULLER_SCORE = 0.6
+SECOND_SCORE = 0.5
 _CANDIDATES = 60
 
 
@@ -38,14 +41,12 @@ def describe(
 ) -> list[Description]:
     """One description for each cluster, from a random sample of its documents."""
     phrases = Phrases(list(chain.from_iterable(samples)), settings)
-    votes = _votes(samples)
-    in_texts = _telling(votes @ phrases.presence(in_title=False), phrases)
-    in_titles = _telling(votes @ phrases.presence(in_title=True), phrases)
+    voters = _Voters(samples)
     worth = _worth(phrases, weights)
-    scores = in_texts.multiply(worth**2 / 2)
-    scores += in_titles.multiply(
-        TITLE_SAY * np.maximum(worth, 0.5) * (1 + LONGER_BONUS * (phrases.sizes > 1))
-    )
+    in_texts = _telling(voters.shares(phrases.presence(in_title=False)), phrases)
+    in_titles = _telling(voters.shares(phrases.presence(in_title=True)), phrases)
+    title_worth = TITLE_SAY * np.clip(worth, 0.5, 1) * np.where(phrases.sizes > 1, PHRASE_SAY, 1)
+    scores = in_texts.multiply(worth**2) + in_titles.multiply(title_worth)
     is_role = np.isin(phrases.tokens.terms[phrases.examples], settings.tokeniser([asides.ROLES]).terms)
     scores = scores.multiply(np.where(is_role & (phrases.sizes == 1), 0.1, 1)).tocsr()
 
@@ -63,15 +64,29 @@ def describe(
     ]
 
 
-def _votes(samples: Sequence[Sequence[Document]]) -> Sparse:
-    """Clusters × documents, each row summing to 1. A company's documents share one vote."""
-    rows = []
-    for sample in samples:
-        names = [fold(str(document.get("company") or "")) or f"\0{n}" for n, document in enumerate(sample)]
-        _, companies, sizes = np.unique(names, return_inverse=True, return_counts=True)
-        rows.append(1 / sizes[companies] / len(sizes))
-    starts = np.cumsum([0, *map(len, rows)])
-    return sparse.csr_array((np.concatenate(rows), np.arange(starts[-1]), starts))
+class _Voters:
+    """Within a cluster, a company's n documents weigh √n, and what one company alone says counts little."""
+
+    def __init__(self, samples: Sequence[Sequence[Document]]) -> None:
+        numbering: dict[tuple[int, str | int], int] = {}
+        voters = [
+            numbering.setdefault((place, fold(str(document.get("company") or "")) or row), len(numbering))
+            for place, sample in enumerate(samples)
+            for row, document in enumerate(sample)
+        ]
+        self._documents = membership_matrix(np.array(voters, int), len(numbering)).tocsr()
+        self._clusters = membership_matrix(
+            np.array([place for place, _ in numbering], int), len(samples)
+        ).tocsr()
+
+    def shares(self, presence: Sparse) -> Sparse:
+        """From documents × phrases, the share of each cluster that uses each phrase."""
+        roots = np.sqrt(self._documents.sum(axis=1))
+        uses = self._documents @ presence
+        votes = self._clusters @ sparse.diags_array(1 / roots) @ uses
+        trust = self._clusters @ uses.sign()
+        trust.data = 1 - 0.8 / trust.data
+        return sparse.diags_array(1 / np.maximum(self._clusters @ roots, 1)) @ votes.multiply(trust)
 
 
 def _telling(shares: Sparse, phrases: Phrases) -> Sparse:
@@ -87,7 +102,7 @@ def _telling(shares: Sparse, phrases: Phrases) -> Sparse:
     longer = np.flatnonzero(phrases.sizes[shares.col] > 1)
     for part in phrases.parts[shares.col[longer]].T:
         places = order[find(cells[longer] + part, keys)]
-        scores[places[inside[longer] >= WHOLE_SHARE * inside[places]]] *= 0.1
+        scores[places[inside[longer] >= WHOLE_SHARE * inside[places]]] *= 0.01
     return sparse.csr_array((scores, (shares.row, shares.col)), shape=shares.shape)
 
 
@@ -99,29 +114,41 @@ def _worth(phrases: Phrases, weights: Weights) -> Array:
     for size in range(2, phrases.sizes.max() + 1):
         chosen = phrases.sizes == size
         worth[chosen] = worth[phrases.parts[chosen]].max(axis=1)
-    return np.asarray(np.clip(worth / np.median(worth[worth > 0]), 0.1, 2))
+    return np.asarray(np.clip(worth / np.median(worth[worth > 0]), 0.1, 1.3))
 
 
 def _best(scores: Sparse, phrases: Phrases) -> dict[int, float]:
     """The top phrases and their scores, without near repeats."""
+    order = np.argsort(-scores.data, kind="stable")[:_CANDIDATES]
+    ranked = dict(zip(scores.indices[order].tolist(), scores.data[order].tolist(), strict=True))
+    terms = {phrase: phrases.terms_of(phrase) for phrase in ranked}
     best: dict[int, float] = {}
-    said: list[set[int]] = []
-    for place in np.argsort(-scores.data, kind="stable")[:_CANDIDATES].tolist():
-        terms = phrases.terms_of(scores.indices[place])
-        if not any(2 * len(terms & other) > min(len(terms), len(other)) for other in said):
-            best[int(scores.indices[place])] = float(scores.data[place])
-            said.append(terms)
-            if len(best) == TOP_TERMS:
-                break
+    for phrase, score in ranked.items():
+        # "Site reliability engineer" stands in for "site" if it scores nearly as well.
+        fuller = (other for other in ranked if terms[other] > terms[phrase])
+        chosen = next((other for other in fuller if ranked[other] >= FULLER_SCORE * score), phrase)
+        if len(best) < TOP_TERMS and not any(_repeats(terms[chosen], terms[other]) for other in best):
+            best[chosen] = score
     return best
 
 
+def _repeats(first: set[int], second: set[int]) -> bool:
+    return 2 * len(first & second) > min(len(first), len(second))
+
+
 def _distinct_labels(tops: Sequence[dict[str, float]]) -> list[str]:
-    """A phrase names the cluster that it marks best. Another adds a word to it, or takes its next phrase."""
-    labels = [UNNAMED] * len(tops)
+    """The cluster that its best phrase marks most clearly chooses first."""
+    labels = [""] * len(tops)
     for place in sorted(range(len(tops)), key=lambda place: -max(tops[place].values(), default=0)):
-        first, *others = tops[place] or [UNNAMED]
-        longer = [f"{first}, {other}" for other in others]
-        choices = [first, *(label for label in longer if len(label.split()) <= MOST_WORDS), *others]
-        labels[place] = next((label for label in choices if label not in labels), first)
+        choices = _label_choices(tops[place])
+        labels[place] = next((label for label in choices if label not in labels), choices[0])
     return labels
+
+
+def _label_choices(top: dict[str, float]) -> list[str]:
+    """The best phrase, with a second one if it is a single word that does not stand out."""
+    first, *others = top or [UNNAMED]
+    fitting = [other for other in others if len(f"{first} {other}".split()) <= MOST_WORDS]
+    joined = [f"{first}, {other}" for other in fitting]
+    is_vague = len(first.split()) == 1 and any(top[other] >= SECOND_SCORE * top[first] for other in fitting)
+    return [*joined, *others] if is_vague else [first, *joined, *others]

@@ -18,7 +18,7 @@ from app.text.tokens import CJK, WORD, combine
 
 MOST_WORDS = 3
 MOST_CJK_PAIRS = 8
-_READ_CHARACTERS = 6000
+_READ_CHARACTERS = 4000
 # A phrase never crosses these. A lone letter in their place is a stop word in every language.
 _BREAKS = re.compile(r"[,;:.!?](?!\S)|[-/] |[|()\n•·*–—，、。；：（）]")
 _IS_CJK = regex.compile(CJK).match

@@ -19,6 +19,7 @@ DIMENSIONS = 128
 SMALL_DIMENSIONS = 64
 SAMPLE_ROWS = 15_000
 POWER_ROUNDS = 3
+BLUR_DOCUMENTS = 24
 TOP_TERMS = 64
 TERM_SHARE = 0.65
 
@@ -75,6 +76,7 @@ def learn_space(corpus: Corpus, settings: Settings, examples: Sequence[Document]
         projection = _blind_to(sample.boilerplate(rows), projection)
     if small:
         # A projection of so few documents finds likeness where there is none, so it only serves the clusters.
+        projection = _blurred(projection, rows)
         return Space(weights, projection, 4 * TOP_TERMS, 1.0)
     return Space(weights, projection, TOP_TERMS, TERM_SHARE)
 
@@ -96,6 +98,15 @@ def _orthonormal(tall: Array) -> Array:
     squares, turns = np.linalg.eigh((tall.T @ tall).astype(np.float64))
     kept = np.flatnonzero(squares > 1e-6 * squares[-1])[::-1]
     return np.asarray(tall @ (turns[:, kept] / np.sqrt(squares[kept])).astype(np.float32))
+
+
+def _blurred(projection: Array, rows: Sparse) -> Array:
+    """Stress the axes that documents share, the more so the fewer they are.
+
+    Among a dozen ads, two of one trade may share no word, and are alike only through a third.
+    """
+    strengths = np.linalg.norm(rows @ projection, axis=0)
+    return np.asarray(projection * strengths ** min(BLUR_DOCUMENTS / rows.shape[0], 2), np.float32)
 
 
 def _blind_to(directions: Sparse, projection: Array) -> Array:

@@ -12,12 +12,13 @@ medior старший младший ведущий стажер 高级 资深 �
 """
 
 # A rank by themselves, but half of a trade's name in "product manager" or "dental assistant".
-ROLES = "manager director assistant full part"
+ROLES = "manager director assistant specialist full part"
 
 # Legal notices, benefits, terms of contract, and the padding of titles.
 CONDITIONS = """
 race color colour religion creed sex sexual orientation gender ancestry marital ethnicity citizenship veteran
 lesbian gay bisexual transgender eeo eoe affirmative discrimination discriminate regard regardless equal 401k pto
-remote onsite hybrid time fulltime visa bonus salary equity h1b
+diverse diversity inclusive clearance ts sci polygraph
+remote onsite hybrid time fulltime visa sponsorship bonus salary equity h1b
 hiring wanted urgent urgently vacancy multiple positions openings roles ok inc ltd llc gmbh com
 """
