@@ -9,7 +9,7 @@ from dateutil import parser
 from app.sources.options import DateOrder
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
-_TIDY = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?", re.ASCII)
+_UTC_ISO = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(\.\d{1,6})?(Z|\+00:00)?)?", re.ASCII)
 _LONGEST = 60
 _COUNT = re.compile(r"\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?:[A-Za-z]+,? )?(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)\b(.*)")
@@ -28,12 +28,17 @@ def write_moment(moment: datetime) -> str:
     return utc.isoformat(timespec="seconds") + "Z"
 
 
-def is_tidy_date(text: str) -> bool:
-    """Whether `write_moment` would write just this, as most exports do."""
+def read_utc_iso(text: str) -> str | None:
+    """A short cut for what most exports hold. It gives what `date_readings` would, several times faster."""
+    if not (match := _UTC_ISO.fullmatch(text)):
+        return None
     try:
-        return bool(_TIDY.fullmatch(text) and datetime.fromisoformat(text))
+        datetime.fromisoformat(text)
     except ValueError:
-        return False
+        return None
+    day, clock, fraction, zone = match.groups()
+    is_bare = clock is None or (clock == "00:00:00" and not zone and not float(fraction or 0))
+    return day if is_bare else f"{day}T{clock}Z"
 
 
 def date_readings(text: str) -> dict[DateOrder, str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from app.sources.dates import date_readings, is_tidy_date, write_moment
+from app.sources.dates import date_readings, read_utc_iso, write_moment
 from app.sources.numbers import number_readings, read_coordinate, tidy_number
 from app.sources.options import NeedsOption
 
@@ -83,7 +83,7 @@ def parse_other(value: Any, decimal_comma: bool = False) -> Any:
 
 def typed(text: str) -> Any:
     """The number, truth value, list or object that the text spells, or else the text."""
-    if len(text) < 34:
+    if len(text) < 34 and text[:1] in "-0123456789tTfF":
         if match := _PLAIN_NUMBER.fullmatch(text):
             return tidy_number(float(text)) if match[2] else int(text)
         if (truth := _BOOLEANS.get(text.lower())) is not None:
@@ -174,7 +174,7 @@ class DateParser(ColumnParser):
     readings = staticmethod(date_readings)
 
     def __call__(self, value: Any) -> Any:
-        return value if type(value) is str and is_tidy_date(value) else super().__call__(value)
+        return (type(value) is str and read_utc_iso(value)) or super().__call__(value)
 
 
 class NumberParser(ColumnParser):
