@@ -65,7 +65,8 @@ def test_kill_9_under_eight_writers_loses_nothing_that_was_acknowledged(start_se
             chance = random.Random(0)
             running_fit(server.client, server.process).kill()
             for _ in range(2):
-                eventually(lambda enough=len(acknowledged) + 40: len(acknowledged) > enough)
+                enough = len(acknowledged) + 40
+                eventually(lambda enough=enough: len(acknowledged) > enough)
                 time.sleep(chance.random() / 2)
                 children = psutil.Process(server.process.pid).children(recursive=True)
                 server.process.kill()

@@ -23,8 +23,11 @@ class Settings(BaseModel):
     weighting: Literal["auto", "titles", "plain"] = Field(
         "auto", description="Whether titles teach which words matter"
     )
-    ngram_range: tuple[Annotated[int, Field(ge=1, le=3)], Annotated[int, Field(ge=1, le=3)]] = Field(
-        (1, 1), description="The shortest and longest runs of words that count as terms of the text"
+    ngram_range: tuple[Annotated[int, Field(ge=1, le=3)], ...] = Field(
+        (1, 1),
+        min_length=2,
+        max_length=2,
+        description="The shortest and longest runs of words that count as terms of the text",
     )
     max_features: int = Field(50_000, ge=10, le=500_000, description="The most terms of the text to keep")
 
@@ -44,7 +47,7 @@ class Settings(BaseModel):
 
     @field_validator("ngram_range")
     @classmethod
-    def _ascending(cls, sizes: tuple[int, int]) -> tuple[int, int]:
+    def _ascending(cls, sizes: tuple[int, ...]) -> tuple[int, ...]:
         if sizes[0] > sizes[1]:
             raise ValueError("the shortest run comes first, as in [1, 2]")
         return sizes

@@ -1,0 +1,67 @@
+"""A million ads beside 100,000, and the cost of a tail of unfitted writes: python -m benchmarks.million
+
+The ads are not real: each joins the title and first half of a real ad to the second half of another from its source.
+"""
+
+import random
+from collections import defaultdict
+
+import orjson
+
+from benchmarks import data, harness
+from benchmarks.harness import similar, throughput, wrk
+from benchmarks.recall import recall
+from benchmarks.speed import shown
+from tests.support import Server, ok
+
+TAIL = 5000
+
+
+def recombined(real, start, count):
+    chance, by_source = random.Random(start), defaultdict(list)
+    for ad in real:
+        by_source[ad["source"]].append(ad["text"])
+    for number in range(start, start + count):
+        ad = real[number % len(real)]
+        first, second = ad["text"], chance.choice(by_source[ad["source"]])
+        text = f"{first[: first.find(' ', len(first) // 2)]} {second[second.find(' ', len(second) // 2) :]}"
+        yield orjson.dumps(ad | {"id": str(number), "text": text})
+
+
+def measure(real, count):
+    bodies = harness.batches(list(recombined(real, 0, count)))
+    with harness.lookalike() as server:
+        with harness.peak_of_fits(server) as peak:
+            figures = {"First POST until fitted, s": harness.load(server, bodies)}
+        figures["Peak memory of the fit, MB"] = peak[0]
+        wrk(server.url, similar(), count, seconds=8)
+        figures["Similar by id, requests/s"] = throughput(server.url, similar(), count)
+        figures["Memory while serving, MB"] = harness.megabytes(server.process.pid)
+        figures["Recall@10 against a full scan of the cluster"] = recall(server, "cluster")
+
+        server.stop()
+        server = Server(
+            "--workers", "2", run_tasks=False, **server.settings
+        )  # so that the tail stays unfitted
+        try:
+            wrk(server.url, similar(), count, seconds=8)
+            before = throughput(server.url, similar(), count)
+            for body in harness.batches(list(recombined(real, count, TAIL))):
+                ok(server.client.post("/documents", content=body))
+            wrk(server.url, similar(), count, seconds=3)
+            after = throughput(server.url, similar(), count + TAIL)
+        finally:
+            server.stop()
+        return figures | {f"Throughput kept with {TAIL:,} unfitted writes": after / before}
+
+
+def main():
+    real = data.documents("ads-100k")
+    small, large = measure(real, 100_000), measure(real, 1_000_000)
+    data.print_table(
+        ["", "100,000", "1,000,000"], [[name, shown(small[name]), shown(large[name])] for name in small]
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+"""Mixed reads, writes and refits on 100,000 ads: python -m benchmarks.soak [--postgresql] [--minutes 10]"""
+
+import argparse
+import random
+import statistics
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import orjson
+
+from benchmarks import data, harness
+from tests.support import ok, refit, settled
+
+WRITERS = 4
+READS = (
+    "/similar/{}", "/similar/{}", "/similar/{}?filter=source!=hn_whoishiring", "/similar/{}?scope=all&explain=true",
+    "/documents/{}/cluster", "/documents/{}/terms", "/recommendations/user{}", "/clusters", "/documents?sort=-posted_at",
+)  # fmt: skip
+
+
+def read(client, documents, counts, chance):
+    ok(client.get(chance.choice(READS).format(chance.randrange(len(documents)))))
+    counts["reads"] += 1
+    time.sleep(0.005)
+
+
+def write(client, documents, counts, chance, own, writer):
+    """Each writer keeps to its own ids, so it knows what they must hold."""
+    key = f"w{writer}-{chance.randrange(500)}"
+    if key in own and chance.random() < 0.4:
+        ok(client.delete(f"/documents/{key}"))
+        del own[key]
+        assert client.get(f"/similar/{key}").status_code == 404
+    else:
+        own[key] = chance.choice(documents) | {"id": key, "writer": writer}
+        ok(client.post("/documents", json=own[key]))
+        ok(client.get(f"/similar/{key}"))
+        ok(
+            client.post(
+                "/feedback", json={"user": f"user{chance.randrange(1000)}", "id": key, "kind": "like"}
+            )
+        )
+    counts["writes"] += 1
+    time.sleep(0.1)
+
+
+def refit_now(client, _, counts, chance):
+    refit(client, full=chance.random() < 0.3)
+    time.sleep(15)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--postgresql", action="store_true")
+    parser.add_argument("--minutes", type=float, default=10)
+    arguments = parser.parse_args()
+    lines = data.lines("ads-100k")
+    documents = [orjson.loads(line) for line in lines]
+    with harness.lookalike(arguments.postgresql, admin_key="benchmark") as server:
+        harness.load(server, harness.batches(lines))
+        end = time.monotonic() + arguments.minutes * 60
+
+        def repeat(step, *more):
+            counts, chance = Counter(), random.Random()
+            with httpx.Client(base_url=server.url, headers=server.client.headers, timeout=120) as client:
+                while time.monotonic() < end:
+                    step(client, documents, counts, chance, *more)
+            return counts
+
+        expected, memory = [{} for _ in range(WRITERS)], []
+        steps = [
+            (read,),
+            (read,),
+            (refit_now,),
+            *((write, own, writer) for writer, own in enumerate(expected)),
+        ]
+        with ThreadPoolExecutor(len(steps)) as pool:
+            running = [pool.submit(repeat, *step) for step in steps]
+            while time.monotonic() < end:
+                memory.append(harness.megabytes(server.process.pid))
+                time.sleep(2)
+        counts = sum((each.result() for each in running), Counter())  # raises the first error of any request
+
+        model = settled(server.client)
+        for own in expected:
+            assert all(ok(server.client.get(f"/documents/{key}")) == own[key] for key in own)
+        assert model["documents"] == len(documents) + sum(map(len, expected))
+        assert '"level":"error"' not in server.log and "died" not in server.log
+        fifths = [
+            statistics.median(memory[len(memory) * part // 5 : len(memory) * (part + 1) // 5])
+            for part in range(5)
+        ]
+        print(
+            f"{counts['reads']:,} reads, {counts['writes']:,} writes, {model['version']} fits; no error, no loss."
+        )
+        print("Median MB in each fifth of the run:", ", ".join(f"{value:.0f}" for value in fifths))
+
+
+if __name__ == "__main__":
+    main()
