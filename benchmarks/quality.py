@@ -41,10 +41,16 @@ def precision(hits, documents, labels):
     return sum(labels[hit] == labels[seed["id"]] for seed in seeds for hit in hits(seed)) / len(seeds) / 10
 
 
-def scores(method, documents, labels, language, k):
+def measure(method, documents, labels, language, k):
+    """P@10, NMI and the number of clusters."""
     hits, clusters = method(documents, language, k)
     agreement = normalized_mutual_info_score([labels[document["id"]] for document in documents], clusters)
-    return f"{precision(hits, documents, labels):.3f}, {agreement:.3f}", len(set(clusters))
+    return precision(hits, documents, labels), agreement, len(set(clusters))
+
+
+def scores(*arguments):
+    share, agreement, count = measure(*arguments)
+    return f"{share:.3f}, {agreement:.3f}", count
 
 
 def main():

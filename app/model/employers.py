@@ -12,6 +12,7 @@ from app.model.kmeans import membership_matrix
 from app.text.tokens import combine
 
 FEWEST_COMPANIES = 20  # with fewer, a company's words cannot be told from its trade's
+DOUBT = 3  # the coherence of a word that this many companies use is halved
 LARGE_TITLES = 5  # an employer is large with this many different titles,
 LARGE_SHARE = 0.005  # and this share of the documents
 HABIT_SHARE = 0.5  # a word is a habit if it is in this much more of a company's documents than of others
@@ -31,9 +32,10 @@ class Sample:
     def of(cls, corpus: Corpus, most: int) -> Self:
         """The corpus's rows are in random order, so its first rows are a sample."""
         marks = corpus.marks[:most]
-        # Light edits mostly leave the first bins of a fingerprint alone.
-        texts = np.ascontiguousarray(marks["text"]).view(np.uint64).reshape(len(marks), -1)
-        texts = np.where(texts[:, 0] != 0, texts[:, 0], texts.sum(axis=1, dtype=np.uint64))
+        prints = np.ascontiguousarray(marks["text"]).view(np.uint64).reshape(len(marks), -1)
+        # Light edits mostly leave a fingerprint's first bins alone; a short text fills too few to go by.
+        filled = np.count_nonzero(np.ascontiguousarray(prints[:, :1]).view(np.uint8), axis=1)
+        texts = np.where(filled >= 4, prints[:, 0], prints.sum(axis=1, dtype=np.uint64))
         rows = np.sort(np.unique(combine(marks["title"], texts), return_index=True)[1])
         marks = marks[rows]
         named = marks["company"] != 0
@@ -70,7 +72,7 @@ class Sample:
         background = ((voices @ titles / voices.sum()) ** 2).sum()
         companies = np.bincount(totals.indices, minlength=used.shape[1])
         excess = np.maximum(alike / np.maximum(pairs, 1e-6) - background, 0)
-        return np.asarray(excess * (companies > 1) * companies / (companies + 10))
+        return np.asarray(excess * (companies > 1) * companies / (companies + DOUBT))
 
     def _alike_within(self, votes: Sparse, titles: Sparse) -> Array:
         order = np.argsort(self.companies, kind="stable")
@@ -86,8 +88,12 @@ class Sample:
         squares[longer] = _squared_lengths(runs[longer] @ titles)
         return np.bincount(np.searchsorted(users.indptr, starts[:-1], "right") - 1, squares, votes.shape[1])
 
-    def boilerplate(self, rows: Sparse) -> Sparse:
-        """A row for each large employer: its mean weights for the features that are its own habit."""
+    def boilerplate(self, rows: Sparse, names_work: Array) -> Sparse:
+        """A row for each large employer: its mean weights for the features that are its own habit.
+
+        An employer is left out if its habits are a trade's words: if other companies share them,
+        or if one of them is a title term that `names_work`.
+        """
         sizes = np.bincount(self.companies)
         jobs = np.unique(combine(self.companies.astype(np.uint64), self.titles), return_index=True)[1]
         varied = np.bincount(self.companies[jobs]) >= LARGE_TITLES
@@ -100,8 +106,9 @@ class Sample:
         own.data = is_habit.astype(np.float32)
         means = sparse.diags_array(1 / sizes.astype(np.float32)) @ self.by_company(rows)
         habits = means[large].multiply(own).tocsr()
-        likeness = np.sort((habits @ means.T).toarray())
-        return habits[likeness[:, -3:][:, 0] < TRADE_LIKENESS * likeness[:, -1]]
+        # The likest company is the employer itself, and the second may be the same under another name.
+        likest = np.sort((habits @ means.T).toarray())[:, -3:]
+        return habits[(likest[:, 0] < TRADE_LIKENESS * likest[:, -1]) & (habits @ names_work == 0)]
 
 
 def _squared_lengths(rows: Sparse) -> Array:

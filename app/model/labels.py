@@ -21,8 +21,8 @@ UNNAMED = "other"
 TITLE_SAY = 6.0  # how much more a phrase counts for standing in titles
 WHOLE_SHARE = 0.55  # a phrase gives way to a longer one that makes up this share of its uses
 PHRASE_SAY = 2.0  # and again, there, for being more than one word
-FULLER_SCORE = 0.6
-SECOND_SCORE = 0.5
+FULLER_SCORE = 0.6  # and to a longer one with this share of its score
+SECOND_SCORE = 0.5  # a one-word label takes a second phrase with this share of its score
 _CANDIDATES = 60
 
 
@@ -90,12 +90,16 @@ class _Voters:
 
 
 def _telling(shares: Sparse, phrases: Phrases) -> Sparse:
-    """From the share of each cluster that uses each phrase, how well the phrase marks the cluster."""
+    """From the share of each cluster that uses each phrase, how well the phrase marks the cluster.
+
+    Class-based TF-IDF: share · log(share / the mean share in the other clusters), smoothed.
+    """
     shares = shares.tocoo()
     inside = shares.data
     outside = (shares.sum(axis=0)[shares.col] - inside) / max(shares.shape[0] - 1, 1)
     scores = inside * np.maximum(np.log((inside + 0.03) / (outside + 0.03)), 1e-3)
 
+    # "Machine" is only a fragment where most of its uses are "machine learning".
     cells = shares.row.astype(np.int64) * shares.shape[1]
     order = np.argsort(cells + shares.col)
     keys = (cells + shares.col)[order]

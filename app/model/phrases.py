@@ -38,12 +38,12 @@ class Phrases:
         owners = self.tokens.texts[in_text] >> 1
         usable[in_text] = ~is_own_name(documents, settings, owners, self.tokens.terms[in_text])
         is_cjk = np.array([word > "\u1100" and bool(_IS_CJK(word)) for word in self.tokens.spellings], bool)
-        is_cjk = np.append(is_cjk[self.tokens.words], False)
+        is_cjk = is_cjk[self.tokens.words]
         # A CJK pair shares a character with each of its neighbours.
-        gaps = np.flatnonzero(is_cjk[:-1] & ~usable)
-        beside = np.concatenate([gaps - 1, gaps + 1])
-        usable[beside[is_cjk[beside]]] = False
-        self._count(usable, is_cjk)
+        left = np.flatnonzero(is_cjk[:-1] & is_cjk[1:] & (np.diff(self.tokens.texts) == 0))
+        spoilt = left[~(usable[left] & usable[left + 1])]
+        usable[spoilt] = usable[spoilt + 1] = False
+        self._count(usable, np.append(is_cjk, False))
 
     def _count(self, usable: Array, is_cjk: Array) -> None:
         terms, texts = self.tokens.terms, self.tokens.texts

@@ -14,6 +14,7 @@ from app.model.employers import Sample
 from app.model.names import name_terms
 from app.model.settings import Settings
 from app.model.weights import SMALL_COLLECTION, Weights, learn_weights
+from app.text.tokens import KIND_BITS, TITLE
 
 DIMENSIONS = 128
 SMALL_DIMENSIONS = 64
@@ -67,13 +68,15 @@ def quantise(vectors: Array) -> Array:
 def learn_space(corpus: Corpus, settings: Settings, examples: Sequence[Document] = ()) -> Space:
     """`examples` are some of the corpus's documents, from which the names in titles are learnt."""
     sample = Sample.of(corpus, SAMPLE_ROWS)
-    weights = learn_weights(corpus, settings, sample, name_terms(examples, settings))
+    names = name_terms(examples, settings)
+    weights = learn_weights(corpus, settings, sample, names)
     rows = weights.apply(sample.words)
     small = len(corpus) < SMALL_COLLECTION
     voiced = sparse.diags_array(np.sqrt(sample.voices)) @ rows
     projection = _main_axes(voiced, SMALL_DIMENSIONS if small else DIMENSIONS)
-    if settings.weighting != "plain":
-        projection = _blind_to(sample.boilerplate(rows), projection)
+    if settings.weighting != "plain" and rows.nnz:
+        names_work = (weights.terms & KIND_BITS == TITLE) & ~np.isin(weights.terms, names)
+        projection = _blind_to(sample.boilerplate(rows, names_work), projection)
     if small:
         # A projection of so few documents finds likeness where there is none, so it only serves the clusters.
         projection = _blurred(projection, rows)

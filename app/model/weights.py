@@ -19,7 +19,6 @@ PAIR_WEIGHT = 0.7  # of two words of a title, which are also counted singly
 ASIDE_WEIGHT = 0.15  # of a name, or a word about seniority or conditions
 TELLING_TITLE = 9.0  # the TF-IDF length from which a title gets its full weight
 TEACHING_POWER = {"auto": 0.35, "titles": 0.5}
-SPREAD_POWER = 0.5
 COHERENCE_FLOOR = 0.001
 _SUBLINEAR = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
 
@@ -49,6 +48,7 @@ class Weights:
 
 
 def learn_weights(corpus: Corpus, settings: Settings, sample: Sample, names: Array) -> Weights:
+    """scale = idf · √spread · (coherence + floor) ^ power; `names` are terms to turn down."""
     terms, idf = _vocabulary(corpus, settings)
     if settings.weighting == "plain" or not len(terms):
         return Weights(terms, idf)
@@ -57,7 +57,7 @@ def learn_weights(corpus: Corpus, settings: Settings, sample: Sample, names: Arr
     single = corpus.words.terms[corpus.words.terms & KIND_BITS != TITLE]
     is_pair = in_title & ~np.isin(terms, with_kind(single, TITLE))
     used = Weights(terms, idf).apply(sample.words).sign()
-    scales = idf * np.where(is_pair, PAIR_WEIGHT, 1) * sample.spread(used) ** SPREAD_POWER
+    scales = idf * np.where(is_pair, PAIR_WEIGHT, 1) * np.sqrt(sample.spread(used))
     quiet = np.append(names, _asides(with_kind(terms[in_title & ~is_pair], WORD), settings))
     places = find(quiet, terms)
     scales[places[places >= 0]] *= ASIDE_WEIGHT

@@ -11,7 +11,7 @@ starszy starsza młodszy młodsza stażysta praktykant werkstudent praktikum sta
 medior старший младший ведущий стажер 高级 资深 中级 初级 实习 首席
 """
 
-# A rank by themselves, but half of a trade's name in "product manager" or "dental assistant".
+# Empty by themselves, but half of a trade's name in "product manager" or "full stack".
 ROLES = "manager director assistant specialist full part"
 
 # Legal notices, benefits, terms of contract, and the padding of titles.
