@@ -28,8 +28,8 @@ USUAL_NAMES = {
         "body",
         "jobdescription fulldescription jobtext adtext fulltext contentencoded content jobdesc desc"
         " beschreibung stellenbeschreibung descripcion descricao descrizione omschrijving opis",
-        "descriptionhtml jobdescriptionhtml",
-        "descriptiontext descriptionplain",
+        "descriptionhtml jobdescriptionhtml contenthtml",
+        "descriptiontext descriptionplain contenttext",
         "details jobdetails summary jobsummary snippet",
     ),
     "company": (
@@ -150,6 +150,8 @@ def candidates(name: str, columns: Sequence[str]) -> list[str]:
     tiers = [
         [column for usual in tier for column in columns if plain[column] == usual] for tier in _TIERS[name]
     ]
+    if name == "title" and tiers[0]:  # beside "Job Title", "Title" may be Mr or Ms, or a headline
+        tiers[0] += [column for column in columns if plain[column] == "jobtitle"]
     if ending := _ENDINGS.get(name):
         # Better than a vague name such as "name" or "summary", unless it is about the employer or is prose.
         alike = [c for c in columns if plain[c].endswith(ending) and len(c.split()) <= 4]

@@ -16,7 +16,7 @@ from app.sources.limits import MAX_COLUMNS, MAX_LISTED
 from app.sources.mapping import Mapper
 from app.sources.options import NeedsOption, ReadOptions
 from app.sources.records import Reading, Row, Unreadable
-from app.sources.report import SAMPLES, Report, counted, shortened
+from app.sources.report import SAMPLES, Report, counted, shortened, valid_text
 from app.sources.seen import SeenIds
 from app.sources.source import Source
 
@@ -136,8 +136,7 @@ class Intake:
         report = self.report
         records = [record for _, record in first if isinstance(record, dict)]
         names = reading.columns or list(dict.fromkeys(chain.from_iterable(records)))
-        printable = (name.encode(errors="replace").decode() for name in names)
-        report.columns = list(dict.fromkeys([*report.columns, *printable]))[:MAX_COLUMNS]
+        report.columns = list(dict.fromkeys([*report.columns, *map(valid_text, names)]))[:MAX_COLUMNS]
         report.sample_rows += map(shortened, records[: SAMPLES - len(report.sample_rows)])
         encoding = None
         if reading.format != "xlsx":

@@ -84,6 +84,8 @@ def _ads_within(value: Record, depth: int = 0) -> list[Any] | None:
     if ("@context" in value or "@graph" in value) and (postings := list(job_postings(value))):
         return postings
     is_titled = any(usual_field(key) in ("title", "text") for key in value)
+    if is_titled and "id" in value and "jobs" not in value:
+        return None
     lists = {key: member for key, member in value.items() if _is_list_of_ads(key, member, is_titled)}
     if len(lists) > 1:
         lists = {key: lists[key] for key in lists if key.lower() in _LIST_KEYS and lists[key]} or lists

@@ -28,7 +28,8 @@ def _reshape(record: Record) -> Record:
         return record
     if is_job_posting(record) and "text" not in record:
         return from_schema_org(record)
-    if "absolute_url" in record and "title" in record and "text" not in record:
+    has_board_keys = "content" in record or isinstance(record.get("location"), dict)
+    if "absolute_url" in record and "title" in record and "text" not in record and has_board_keys:
         return _from_greenhouse(record)
     if "text" in record and "title" not in record and ("hostedUrl" in record or "lists" in record):
         return _from_lever(record)

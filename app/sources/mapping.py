@@ -11,7 +11,7 @@ from app.errors import InvalidInput
 from app.sources import columns, export, layouts, values
 from app.sources.options import ReadOptions
 from app.sources.records import Reading, Record, Shaped
-from app.sources.report import Report, counted
+from app.sources.report import Report, counted, valid_text
 from app.sources.values import Parser, Unparsed
 
 _MAX_PLANS = 2000
@@ -130,7 +130,10 @@ class Mapper:
         for column in names:
             fields = [field for field in found if found[field] == column]
             # As in POST /documents, a column that bears a field's own name must hold that field's type.
-            is_strict = "id" in fields or any(columns.bare(column) == columns.bare(f) for f in fields)
+            # But a column of images often holds their addresses rather than their count.
+            is_strict = "id" in fields or any(
+                columns.bare(column) == columns.bare(f) != "images" for f in fields
+            )
             own_name = None if is_strict else columns.unique_name(columns.field_name(column), taken)
             if own_name is not None:
                 taken.add(own_name)
@@ -205,7 +208,7 @@ class Mapper:
     def _show_mapping(self, found: dict[str, str]) -> None:
         for field, column in found.items():
             if column:
-                self._report.mapping.setdefault(field, column)
+                self._report.mapping.setdefault(field, valid_text(column))
 
 
 def _is_document(names: list[str]) -> bool:

@@ -31,7 +31,7 @@ def tidy_number(number: float) -> float:
 
 def number_readings(text: str) -> dict[Decimal, float]:
     """The value under each decimal mark that fits: none if it is no number, and two for 1.234."""
-    if len(text) > 40:
+    if len(text) > 40 or "²" in text:  # normalising would make 5² into 52
         return {}
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-")
     match = _AMOUNT.fullmatch(text)

@@ -57,7 +57,12 @@ class Report:
 
 def shortened(record: dict[str, Any]) -> dict[str, Any]:
     """A record cut down for display."""
-    return {name: _shortened(value) for name, value in record.items()}
+    return {valid_text(name): _shortened(value) for name, value in record.items()}
+
+
+def valid_text(text: str) -> str:
+    """JSON may hold half of a character, which a report could not be saved with."""
+    return text.encode(errors="replace").decode()
 
 
 def counted(count: int, noun: str) -> str:
@@ -69,5 +74,5 @@ def _shortened(value: Any) -> Any:
         return value
     if isinstance(value, list) and len(value) <= 20 and all(isinstance(member, str) for member in value):
         return [_shortened(member) for member in value]
-    text = str(value).encode(errors="replace").decode()
+    text = valid_text(str(value))
     return text if len(text) <= SAMPLE_CHARACTERS else text[:SAMPLE_CHARACTERS] + "…"

@@ -1,6 +1,7 @@
 import gzip
 import json
 
+import orjson
 import pytest
 
 from app.errors import InvalidInput
@@ -59,6 +60,17 @@ def test_a_bad_line_is_rejected_and_the_rest_is_read(read):
     assert result.titles[-1] == "Last"
     assert [rejection["row"] for rejection in result.report.rejections] == [4, 5, 6, 7]
     assert result.report.incomplete
+
+
+@pytest.mark.parametrize("more", [{"items": [{"title": "Knife"}]}, {"absolute_url": "u", "location": "York"}])
+def test_a_document_is_not_mistaken_for_a_wrapper_or_a_board(read, more):
+    document = {"id": "1", "title": "Chef", **more}
+    assert read(json.dumps(document), "a.json").documents == [document]
+
+
+def test_half_a_character_is_rejected_and_the_report_can_be_saved(read):
+    report = read('{"Title\\ud800": "Chef \\ud800"}\n', "a.jsonl").report
+    assert orjson.loads(orjson.dumps(report.as_dict()))["rejected"] == 1
 
 
 def test_a_cut_array_is_refused(read):

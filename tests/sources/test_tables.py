@@ -86,7 +86,9 @@ def test_one_column_of_titles(read):
     assert read("title\nChef, nights\nDriver\nNurse\n").titles == ["Chef, nights", "Driver", "Nurse"]
 
 
-@pytest.mark.parametrize("header", ["Job Title,Position", "title,title", "Working Title,Grade Title"])
+@pytest.mark.parametrize(
+    "header", ["Job Title,Position", "title,title", "Job Title,Title", "Working Title,Grade Title"]
+)
 def test_a_tie_for_the_title_is_put_to_the_user(read, header):
     with pytest.raises(NeedsOption, match=r"could be the title.*--map") as raised:
         read(f"{header}\nChef,Grade 2\n")
@@ -125,6 +127,13 @@ def test_other_columns_are_typed_only_where_nothing_is_lost(read):
     content = 'id,title,Beds,Zip,Office,Country,Skills\n1,Flat,3,60615,007,NA,"[""a""]"\n'
     [document] = read(content).documents
     assert list(document.values())[2:] == [3, "60615", "007", "NA", ["a"]]
+
+
+def test_addresses_of_images_do_not_cost_the_ad(read):
+    assert read("id,title,images\n1,Flat,a.jpg\n2,Room,3\n").documents == [
+        {"id": "1", "title": "Flat", "images_2": "a.jpg"},
+        {"id": "2", "title": "Room", "images": 3},
+    ]
 
 
 def test_a_salary_in_prose_is_kept_but_a_bad_price_is_rejected(read):

@@ -27,7 +27,7 @@ def test_numbers_with_one_meaning(text, number):
     assert set(number_readings(text).values()) == {number}
 
 
-@pytest.mark.parametrize("text", ["10-20", "£9 an hour", "1,2,3", "12 34", "inf", "1.2.3", ".", "5 ,"])
+@pytest.mark.parametrize("text", ["10-20", "£9 an hour", "1,2,3", "12 34", "inf", "1.2.3", ".", "5 ,", "5²"])
 def test_what_is_no_number(text):
     assert number_readings(text) == {}
 
