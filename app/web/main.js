@@ -85,7 +85,8 @@ function settle(place, collections) {
 
 addEventListener("hashchange", () => {
   scrollTo(0, 0);
-  main.focus({ preventScroll: true });
+  // Arrow keys step through the collections, so the switcher keeps the focus.
+  if (!document.activeElement.closest(".tools")) main.focus({ preventScroll: true });
   show();
 });
 addEventListener("keychange", show);

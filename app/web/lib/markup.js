@@ -39,7 +39,7 @@ export function readable(text) {
     },
     ontext: (words) => unseen || open.at(-1).append(words),
   });
-  parser.end(asHtml(text));
+  parser.end(withoutFalseTags(asHtml(text)));
   return root;
 }
 
@@ -58,11 +58,14 @@ function rebuilt(name, attributes) {
 
 function asHtml(text) {
   for (let round = 0; round < ESCAPINGS && ESCAPED_TAG.test(text); round++) text = decodeHTMLStrict(text);
-  // What only looks like a tag, such as vector<int> or <Company name>, is part of the text.
-  text = text.replace(/<(\/?)([a-z][a-z0-9]*)(?![a-z0-9:])/gi, (whole, slash, name) =>
-    document.createElement(name) instanceof HTMLUnknownElement ? `&lt;${slash}${name}` : whole,
-  );
   if (BLOCK_TAG.test(text)) return text;
   const isTame = text.length <= MOST_MARKDOWN && !/([>*+-] *){200}/.test(text);
   return isTame ? markdown.parse(text) : text.replaceAll("\n", "<br>");
+}
+
+/** What only looks like a tag, such as vector<int> or <Company name>, is part of the text. */
+function withoutFalseTags(html) {
+  return html.replace(/<(\/?)([a-z][a-z0-9]*)(?![a-z0-9:])/gi, (whole, slash, name) =>
+    document.createElement(name) instanceof HTMLUnknownElement ? `&lt;${slash}${name}` : whole,
+  );
 }

@@ -9,7 +9,13 @@ const PALETTE = (
   "#3f8f9c #a9774b #8fa0f5 #f29aa8 #4d8a55 #b8487f #62cdc2 #a3a94a #7d8699 #3b78bd"
 ).split(" ");
 
-export const colourOf = (id) => PALETTE[id % PALETTE.length];
+const SHADES = [0, 45, -35]; // added to each channel, on further rounds through the palette
+
+export function colourOf(id) {
+  const shade = SHADES[Math.floor(id / PALETTE.length) % SHADES.length];
+  const channels = PALETTE[id % PALETTE.length].match(/\w\w/g).map((hex) => parseInt(hex, 16) + shade);
+  return `rgb(${channels.map((value) => Math.min(Math.max(value, 0), 255))})`;
+}
 
 export const isDark = () => document.documentElement.dataset.theme === "dark";
 

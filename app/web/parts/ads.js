@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { FACT_FIELDS, factsOf, percent, titleOf } from "../lib/format.js";
 import { address, currentPlace } from "../lib/routes.js";
-import { examples, toggleVote, voteOn } from "../lib/taste.js";
+import { examples, toggleVote, voteOn, votes } from "../lib/taste.js";
 import { chips } from "./marks.js";
 import { empty, iconButton, region } from "./states.js";
 
@@ -56,11 +56,11 @@ addEventListener("vote", () => document.querySelectorAll("[data-vote]").forEach(
 export function forYou(page, options, hint) {
   const list = region(async () => {
     const body = { ...examples(page.collection), fields: HIT_FIELDS, ...options() };
-    if (!body.text && !body.like.length) return empty("Nothing yet", hint);
+    if (!body.text && !votes(page.collection).length) return empty("Nothing yet", hint);
     const { items } = await page.api.send("POST", "similar", body);
-    return items.length
-      ? hitList(items)
-      : empty("No ad matches", "Try other words, other likes or fewer filters.");
+    if (!items.length) return empty("No ad matches", "Try other words, other likes or fewer filters.");
+    // With dislikes alone, the list is of recent ads, which are similar to nothing.
+    return body.text || body.like.length ? hitList(items) : adList(items);
   });
   addEventListener("vote", list.reload, { signal: page.signal });
   return list;

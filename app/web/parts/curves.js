@@ -1,7 +1,7 @@
 // Line charts: a measure against k, and a cluster's share over time.
 
 import { h, svg } from "../lib/dom.js";
-import { counted, day, number, percent } from "../lib/format.js";
+import { counted, day, month, number, percent } from "../lib/format.js";
 import { colourOf } from "../lib/theme.js";
 import { axis, chart, tip } from "./chart.js";
 
@@ -60,7 +60,11 @@ export async function loadTrends(api, query) {
 export function trendCurve({ periods, interval, totals }, { id, shares, sizes }) {
   return chart(`The cluster's share of the ads by ${interval}`, (colours) => ({
     grid: { ...GRID, top: 12 },
-    xAxis: axis(colours, { type: "category", data: periods.map(day), boundaryGap: false }),
+    xAxis: axis(colours, {
+      type: "category",
+      data: periods.map(interval === "month" ? month : day),
+      boundaryGap: false,
+    }),
     yAxis: axis(colours, { splitNumber: 3, axisLabel: { formatter: (share) => `${number(share * 100)}%` } }),
     tooltip: {
       trigger: "axis",

@@ -50,6 +50,7 @@ export function groupAnalysis(analysis, params) {
     choose(view.group);
   });
   const title = `${counted(groups.length, "group")} by ${by}, in ${counted(k, "cluster")}`;
+  const runs = counted(analysis.consensus.runs, "run");
   const curve = analysis.elbow.map((point) => [point.k, point.mean_distance]);
   return [
     h(
@@ -70,28 +71,22 @@ export function groupAnalysis(analysis, params) {
     remarks(analysis),
     h(
       ".columns",
-      h(
-        ".stack",
-        card(
-          "Pairs",
-          h(
-            "p.muted",
-            `How often two groups share a cluster in ${counted(analysis.consensus.runs, "run")} of k-means.`,
-          ),
-          pairHeatMap(analysis),
-        ),
-        card(
-          "Clusters",
-          h(
-            "ol.sets",
-            analysis.clusters.map((cluster) => clusterRow(cluster, groupButton)),
-          ),
-        ),
+      card(
+        "Pairs",
+        h("p.muted", `How often two groups share a cluster in ${runs} of k-means.`),
+        pairHeatMap(analysis),
       ),
       h(
         ".stack",
         card("Pseudo-clusters", pseudoClusters(analysis.pseudo_clusters, groupButton)),
         card("Mean distance to the centre", elbowCurve(curve, k, "Mean distance")),
+      ),
+    ),
+    card(
+      "Clusters",
+      h(
+        "ol.sets.wide",
+        analysis.clusters.map((cluster) => clusterRow(cluster, groupButton)),
       ),
     ),
   ];

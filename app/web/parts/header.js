@@ -24,6 +24,7 @@ export const COLLECTION_NAME = {
 };
 
 export function drawHeader({ role, collections, collection, tab }) {
+  const wasSwitching = document.activeElement.matches(".tools [name=collection]");
   const isOpen = role !== "public";
   const tabs = Object.entries(TABS).map(([view, label]) =>
     h("a", { href: address(view), "aria-current": view === tab && "page" }, label),
@@ -40,6 +41,7 @@ export function drawHeader({ role, collections, collection, tab }) {
       iconButton("theme", "Switch between light and dark", toggleTheme),
     ),
   );
+  if (wasSwitching) document.querySelector(".tools [name=collection]")?.focus();
 }
 
 /** The read key may not list the collections, so with it a name is typed. */

@@ -1,7 +1,7 @@
 // The result of a dry run, with the controls that correct it.
 
 import { field, h, select, table } from "../lib/dom.js";
-import { counted, shortened, shown } from "../lib/format.js";
+import { counted, number, shortened, shown } from "../lib/format.js";
 import { excerpt } from "../lib/markup.js";
 import { remarks } from "./import-report.js";
 import { button } from "./states.js";
@@ -9,7 +9,6 @@ import { button } from "./states.js";
 const FIELDS = {
   title: "Title",
   text: "Text",
-  id: "Id",
   company: "Company",
   city: "City",
   category: "Category",
@@ -17,12 +16,13 @@ const FIELDS = {
   posted_at: "Posted",
   expires_at: "Expires",
   url: "Link",
+  id: "Id",
 };
 const QUESTIONS = { encoding: "Encoding", sheet: "Sheet", dates: "Order of dates", decimal: "Decimal mark" };
 const USUAL_ENCODINGS = ["utf-8", "cp1252", "utf-16", "gb18030"];
 
 /** A dry run gives a `report` or a `problem`. The controls write to `options` and call `onChange`. */
-export function mappingForm({ report, problem, columns, options, onChange, onConfirm }) {
+export function mappingForm({ report, problem, columns, options, collection, onChange, onConfirm }) {
   const mapping = { ...(report ?? problem.report).mapping, ...options.mapping };
   // Each run sends the whole file, so several corrections are tried together.
   const again = button("Check again", onChange);
@@ -34,6 +34,8 @@ export function mappingForm({ report, problem, columns, options, onChange, onCon
     target[name] = value;
     actions.replaceChildren(again);
   };
+
+  collection.oninput = () => actions.replaceChildren(again);
 
   const choices = [["", "None"], ...columns.map((column) => [column, column])];
   const chooser = ([name, label]) => {
@@ -47,7 +49,7 @@ export function mappingForm({ report, problem, columns, options, onChange, onCon
     onChange();
   };
   return [
-    problem && h("p.notice", { role: "alert" }, problem.detail),
+    problem && h("p.notice", { role: "alert" }, withoutFlags(problem.detail)),
     problem?.option in QUESTIONS && question(problem, (value) => set(options, problem.option, value)),
     columns.length > 0 && [
       h("h3", "Which column is which"),
@@ -60,8 +62,19 @@ export function mappingForm({ report, problem, columns, options, onChange, onCon
         "The first row is an ad, not the columns' names",
       ),
     report ? preview(report.samples) : rawRows(problem.report.sample_rows, columns),
-    report && remarks(report),
+    report && [remarks(report), effect(report)],
     actions,
+  ];
+}
+
+/** The controls below take the place of the command line's options. */
+const withoutFlags = (detail) => detail.replace(/[;.] [^;.]* --[a-z].*/s, ". Please choose below.");
+
+function effect({ added, changed, unchanged }) {
+  const counts = `${number(added)} new, ${number(unchanged)} stored already`;
+  return [
+    h("p.muted", `${counts}.`),
+    changed > 0 && h("p.notice", `${counted(changed, "stored ad")} with the same id will be replaced.`),
   ];
 }
 
@@ -75,7 +88,7 @@ function question({ option, choices }, onAnswer) {
 
 function preview(samples) {
   const names = Object.keys(FIELDS).filter((name) => samples.some((ad) => ad[name] != null));
-  const cell = (ad, name) => shortened(name === "text" ? excerpt(ad.text ?? "") : shown(ad[name]), 70);
+  const cell = (ad, name) => shortened(name === "text" ? excerpt(ad.text ?? "") : shown(ad[name]), 44);
   return [
     h("h3", "The first ads, as they will be stored"),
     table(

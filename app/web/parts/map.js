@@ -7,20 +7,22 @@ import { colourOf } from "../lib/theme.js";
 import { tip } from "./chart.js";
 import { scatter } from "./scatter.js";
 
+const CROWD = 1000; // points, beyond which each cluster is drawn in one stroke
 const MOST_CANDIDATES = 60; // for the place of a cluster's label
 
 /** `focusOn(id)` of the result dims the other clusters; null undoes it. */
 export function adMap({ items, clusters, documents, sampled }) {
   const members = Map.groupBy(items, (point) => point.cluster);
   const drawn = clusters.filter(({ id }) => members.has(id));
-  const centres = drawn.map(({ id }) => densest(members.get(id)));
+  const isCrowded = items.length > CROWD;
+  const labelPlaces = drawn.map(({ id }) => labelPlace(members.get(id), items));
   const adAt = ({ seriesIndex, dataIndex }) => members.get(drawn[seriesIndex]?.id)?.[dataIndex];
   let focused = null;
 
   const dots = ({ id }) => ({
     type: "scatter",
-    large: true,
-    largeThreshold: items.length > 1000 ? 1 : 1000,
+    large: isCrowded,
+    largeThreshold: 1,
     symbolSize: Math.min(Math.max(220 / Math.sqrt(items.length), 4.5), 11),
     itemStyle: { color: colourOf(id), opacity: focused === null || focused === id ? 0.8 : 0.1 },
     data: members.get(id).map(({ x, y }) => [x, y]),
@@ -35,7 +37,6 @@ export function adMap({ items, clusters, documents, sampled }) {
     label: {
       show: true,
       position: "top",
-      distance: items.length > 1000 ? -8 : 14,
       formatter: ({ name }) => name,
       color: colours.text,
       fontWeight: 600,
@@ -43,7 +44,7 @@ export function adMap({ items, clusters, documents, sampled }) {
       textBorderWidth: 4,
     },
     data: drawn
-      .map(({ id, label }, at) => ({ id, name: shortName(label), value: centres[at] }))
+      .map(({ id, label }, at) => ({ id, name: shortened(label, 28), ...labelPlaces[at] }))
       .filter(({ id }) => focused === null || focused === id),
   });
   const option = (colours) => ({
@@ -72,7 +73,16 @@ export function adMap({ items, clusters, documents, sampled }) {
   return map;
 }
 
-const shortName = (label) => shortened(label.split(", ")[0], 28);
+/** Just above a cluster that is an island; across the middle of one that mingles with others. */
+function labelPlace(points, all) {
+  const [x, y] = densest(points);
+  const distance = (point) => Math.hypot(point.x - x, point.y - y);
+  const reach = 2 * points.map(distance).sort((a, b) => a - b)[points.length >> 1];
+  const near = all.filter((point) => distance(point) <= reach);
+  return near.every((point) => point.cluster === points[0].cluster)
+    ? { value: [x, Math.max(...near.map((point) => point.y))], label: { distance: 9 } }
+    : { value: [x, y], label: { distance: -7 } };
+}
 
 /** Where a cluster's points crowd. Their mean may lie between its islands, among strangers. */
 function densest(points) {

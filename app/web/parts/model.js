@@ -57,8 +57,14 @@ function settingsForm(api, settings, k, onRefit) {
     { rows: 2, placeholder: "equal opportunity, Acme" },
     settings.stop_words.join(", "),
   );
+  const language = h("input", {
+    value: settings.language,
+    required: true,
+    pattern: "[A-Za-z]{2}",
+    title: "Two letters, such as en or de",
+  });
   const refit = action(status, async () => {
-    const changes = { k: Number(k.value) || "auto" };
+    const changes = { k: Number(k.value) || "auto", language: language.value };
     if (words.value !== words.defaultValue) {
       changes.stop_words = words.value
         .split(/[,\n]/)
@@ -73,7 +79,7 @@ function settingsForm(api, settings, k, onRefit) {
   return form(
     ".stack",
     refit,
-    field("Number of clusters (k)", k),
+    h(".inline-form", field("Number of clusters (k)", k), field("Language code", language)),
     field("Stop words", words, "Words and phrases to ignore, with commas between."),
     status,
     h(".row", submitButton("Save and refit")),

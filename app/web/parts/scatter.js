@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { chart } from "./chart.js";
 import { iconButton } from "./states.js";
 
-const MARGIN = 0.06;
+const MARGIN = 0.04;
 const ZOOM_STEP = 1.6;
 
 /** `points` are all the [x, y] pairs; `option(colours)` gives the series and tooltip. Returns [element, chart]. */
@@ -17,7 +17,7 @@ export function scatter(description, points, option, events) {
   };
   const inside = { type: "inside", filterMode: "none", minSpan: 1, preventDefaultMouseMove: false };
   const frame = {
-    grid: { left: 0, right: 0, top: 0, bottom: 0, outerBoundsMode: "none" },
+    grid: { left: 24, right: 24, top: 20, bottom: 0, outerBoundsMode: "none" },
     xAxis: axis(0),
     yAxis: axis(1),
     dataZoom: [

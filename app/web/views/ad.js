@@ -2,7 +2,7 @@
 
 import { documentPath } from "../lib/api.js";
 import { card, fill, h, select } from "../lib/dom.js";
-import { FACT_FIELDS, day, factsOf, number, percent, shown, titleOf, webAddress } from "../lib/format.js";
+import { day, factsOf, number, percent, shown, titleOf, webAddress } from "../lib/format.js";
 import { readable } from "../lib/markup.js";
 import { address, replacePlace } from "../lib/routes.js";
 import { HIT_FIELDS, forYou, hitList, voteButtons } from "../parts/ads.js";
@@ -12,7 +12,8 @@ import { bars, chips, clusterLink } from "../parts/marks.js";
 import { computed } from "../parts/progress.js";
 import { button, empty, region } from "../parts/states.js";
 
-const SHOWN_ELSEWHERE = ["title", "text", "url", ...FACT_FIELDS];
+const LONG_TEXT = 1200; // characters
+const SHOWN_ELSEWHERE = ["title", "text", "url", "company", "city", "price", "posted_at"];
 const SCOPES = [
   ["auto", "Its cluster first"],
   ["cluster", "Its cluster only"],
@@ -23,24 +24,24 @@ export async function render(page) {
   const path = documentPath(page.id);
   const ad = await page.api.get(path);
   document.title = `${titleOf(ad)} · Lookalike`;
-  const recommended = forYou(page, () => ({ limit: 5 }), "Like or dislike an ad, and this list follows.");
+  const recommended = forYou(page, () => ({ limit: 8 }), "Like or dislike an ad, and this list follows.");
+  const analysis = h(
+    ".analysis",
+    card(
+      "Clusters",
+      region(() => memberships(page.api, path)),
+    ),
+    card(
+      "Top terms",
+      region(() => terms(page.api, path)),
+    ),
+    page.isAdmin && card("Topics", topics(page.api, path)),
+  );
   return h(
     ".ad-view",
-    article(ad),
+    h(".stack", article(ad), analysis),
     similar(page, ad),
-    h(
-      ".stack",
-      card(
-        "Clusters",
-        region(() => memberships(page.api, path)),
-      ),
-      card(
-        "Top terms",
-        region(() => terms(page.api, path)),
-      ),
-      card("For you", recommended, h("a", { href: address("for-you") }, "See more, or paste a CV")),
-      page.isAdmin && card("Topics", topics(page.api, path)),
-    ),
+    card("For you", recommended, h("a.button", { href: address("for-you") }, "Paste a CV or an ad")),
   );
 }
 
@@ -64,7 +65,7 @@ function article(ad) {
           icon("outside"),
         ),
     ),
-    ad.text ? h(".text", { tabindex: 0 }, readable(ad.text)) : h("p.muted", "This ad has no text."),
+    ad.text ? folded(ad.text) : h("p.muted", "This ad has no text."),
     h(
       "dl.fields",
       others.map(([name, value]) => [h("dt", name), h("dd", shown(value))]),
@@ -72,10 +73,22 @@ function article(ad) {
   );
 }
 
+/** A long text shows its beginning, so that what the model makes of it stays in sight. */
+function folded(text) {
+  const prose = readable(text);
+  if (prose.textContent.length < LONG_TEXT) return prose;
+  const toggle = button("Read all", () => {
+    const isFolded = prose.classList.toggle("folded");
+    toggle.textContent = isFolded ? "Read all" : "Show less";
+  });
+  prose.classList.add("folded");
+  return [prose, h(".row", toggle)];
+}
+
 async function memberships(api, path) {
   const cluster = await api.get(`${path}/cluster`);
   return bars(
-    cluster.memberships.slice(0, 5).map((each) => ({
+    cluster.memberships.slice(0, 4).map((each) => ({
       id: each.id,
       name: clusterLink(each),
       share: each.probability,
@@ -95,18 +108,11 @@ async function terms(api, path) {
 function topics(api, path) {
   const load = async (show) => {
     const { items } = await computed(api, `${path}/topics`, {}, "Learning the topics", show);
-    const rows = items.map(({ id, label, weight }) => ({
-      id,
-      name: label,
-      share: weight,
-      figure: percent(weight),
-    }));
+    const rows = items.map(({ label, weight }) => ({ name: label, share: weight, figure: percent(weight) }));
     return rows.length ? bars(rows) : h("p.muted", "The topics know none of its words.");
   };
-  const place = h(
-    "div",
-    button("Show its mix of topics", () => fill(place, region(load))),
-  );
+  const reveal = () => fill(place, region(load)).focus();
+  const place = h("div", { tabindex: -1 }, button("Show its mix of topics", reveal));
   return place;
 }
 

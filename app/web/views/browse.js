@@ -1,7 +1,7 @@
 // The job seeker's shortcut: tick the clusters that fit, see their newest ads, and download them.
 
 import { card, fill, form, h, heading } from "../lib/dom.js";
-import { counted, number } from "../lib/format.js";
+import { counted, number, titleOf } from "../lib/format.js";
 import { excerpt } from "../lib/markup.js";
 import { address, replacePlace } from "../lib/routes.js";
 import { adList } from "../parts/ads.js";
@@ -68,7 +68,12 @@ export async function render(page) {
   ];
 }
 
-const opening = (ad) => ad.text && h("p.excerpt", { dir: "auto" }, excerpt(ad.text));
+/** Many ads begin by repeating their title. */
+function opening(ad) {
+  const [words, title] = [excerpt(ad.text ?? ""), `${titleOf(ad)} `];
+  const rest = words.startsWith(title) && /^\p{Lu}/u.test(words.slice(title.length));
+  return h("p.excerpt", { dir: "auto" }, rest ? words.slice(title.length) : words);
+}
 
 function ticks(clusters, ticked, onChange) {
   const row = ({ id, label, size, top_terms: terms }) =>

@@ -2,7 +2,7 @@
 
 import { ApiError, api } from "../lib/api.js";
 import { card, field, fill, h, heading } from "../lib/dom.js";
-import { number } from "../lib/format.js";
+import { counted, number } from "../lib/format.js";
 import { address } from "../lib/routes.js";
 import { COLLECTION_NAME } from "../parts/header.js";
 import { icon } from "../parts/icons.js";
@@ -75,13 +75,12 @@ function check(page, file) {
   function send(title, show, more) {
     const { mapping, ...others } = options;
     const map = Object.entries(mapping).map((pair) => pair.join("="));
-    const target = collection.checkValidity() ? collection.value : page.collection;
+
     const onSent = (share) => show(progress(title, { progress: share, message: "Sending the file" }));
-    return api(page.signal, target).upload("imports", { ...others, map, ...more }, file, onSent);
+    return api(page.signal, collection.value).upload("imports", { ...others, map, ...more }, file, onSent);
   }
 
   async function start() {
-    if (!collection.reportValidity()) return;
     try {
       const task = await send("Importing", (bar) => fill(checked, bar));
       location.hash = address("import", { id: task.id, collection: collection.value });
@@ -91,7 +90,12 @@ function check(page, file) {
   }
 
   const checked = region(async (show) => {
-    const trial = { options, onChange: () => checked.reload(), onConfirm: start };
+    const trial = {
+      options,
+      collection,
+      onChange: () => collection.reportValidity() && checked.reload(),
+      onConfirm: start,
+    };
     try {
       const task = await send("Reading the file", show, { dry_run: true });
       trial.report = await page.api.follow(task, (state) => show(progress("Reading the file", state)));
@@ -127,7 +131,13 @@ function outcome(page) {
     const task = await page.api.get(`tasks/${encodeURIComponent(page.id)}`);
     try {
       const result = await page.api.follow(task, (state) => show(progress("Importing", state)));
+      const stored = counted(result.added + result.changed + result.unchanged, "ad");
       return [
+        h(
+          "p.notice.good",
+          { role: "status" },
+          `The import has finished: “${page.collection}” holds ${stored} from the file.`,
+        ),
         importReport(result),
         h(".row", linkButton("Explore the clusters", address("overview")), another),
       ];

@@ -35,10 +35,10 @@ export function render({ api }) {
   ];
 }
 
-function tile({ id, label, share, top_terms: terms }) {
+function tile({ label, share, top_terms: terms }) {
   return h(
     "section.card.topic",
     h("div", h("h2", label), h("small.muted", `${percent(share)} of all words`)),
-    termBars(terms.slice(0, 8), id),
+    termBars(terms.slice(0, 8)),
   );
 }

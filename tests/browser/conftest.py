@@ -1,0 +1,66 @@
+"""One headless Chromium and two servers for all these tests. A test fails on any console error."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.pages import ADMIN_KEY, READ_KEY
+from tests.support import Server, ads, ok, refit
+
+PATIENCE_MS = 90_000
+QUIET = (
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    path = shutil.which(os.environ.get("LOOKALIKE_TEST_BROWSER") or "chromium")
+    if path is None:
+        pytest.skip("there is no chromium on PATH, and LOOKALIKE_TEST_BROWSER names no browser")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
+
+
+@pytest.fixture(scope="package")
+def demo(browser, tmp_path_factory):
+    """Without keys. Tests that change ads or settings use a collection of their own."""
+    server = Server("--demo", data_dir=tmp_path_factory.mktemp("demo"))
+    refit(server.client)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="package")
+def locked(browser, tmp_path_factory):
+    """With both keys, and 30 ads of three trades."""
+    server = Server(data_dir=tmp_path_factory.mktemp("locked"), admin_key=ADMIN_KEY, read_key=READ_KEY)
+    ok(server.client.post("/documents", json=ads(30)))
+    refit(server.client)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def errors():
+    """What the console has logged. A test that causes a refusal on purpose takes it out."""
+    return []
+
+
+@pytest.fixture
+def page(browser, errors):
+    context = browser.new_context(viewport={"width": 1360, "height": 900}, locale="en-GB")
+    context.set_default_timeout(PATIENCE_MS)
+    page = context.new_page()
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(error.stack))
+    page.on("dialog", lambda dialog: (errors.append(f"a script said {dialog.message}"), dialog.dismiss()))
+    hosts = set()
+    page.on("request", lambda request: hosts.add(request.url.split("/")[2].partition(":")[0]))
+    yield page
+    context.close()
+    assert errors == []
+    assert hosts <= {"127.0.0.1", "localhost"}

@@ -1,0 +1,52 @@
+"""Ways to find and do things on the explorer's pages."""
+
+from playwright.sync_api import expect
+
+ADMIN_KEY, READ_KEY = "admin-key-for-tests", "read-key-for-tests"
+
+
+def visit(page, server, place=""):
+    page.goto(f"{server.url}/#/{place}")
+
+
+def card(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def titles(scope):
+    return scope.locator(".ad .title")
+
+
+def settled(page):
+    expect(page.locator("h1").first).to_be_visible()
+    expect(page.locator(".spinner, progress, [aria-busy=true]")).to_have_count(0)
+
+
+def enter_key(page, key):
+    page.locator("[name=key]").fill(key)
+    press(page, "Continue")
+
+
+def expect_refusal(errors, status):
+    """Chromium logs every refusal, even one that the page handles."""
+    assert len(errors) == 1 and f"status of {status}" in errors.pop()
+
+
+def drawn(scope):
+    """The chart in `scope`, once it has a picture."""
+    expect(scope.locator("lookalike-chart canvas").first).to_be_visible()
+    return scope.locator("lookalike-chart")
+
+
+def series(chart):
+    return chart.evaluate("chart => chart.echarts.getOption().series")
+
+
+def position(chart, x, y):
+    """Where a point is drawn, within the chart."""
+    left, top = chart.evaluate("(chart, point) => chart.echarts.convertToPixel('grid', point)", [x, y])
+    return {"x": left, "y": top}

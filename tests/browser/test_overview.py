@@ -1,0 +1,93 @@
+import math
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.pages import card, drawn, position, press, series, titles, visit
+from tests.support import ads, eventually, ok
+
+
+def loneliest(points):
+    def room(a):
+        return min(math.hypot(a["x"] - b["x"], a["y"] - b["y"]) for b in points if b is not a)
+
+    return max(points[:200], key=room)
+
+
+def test_the_bare_address_shows_every_cluster_with_its_size_terms_and_trend(page, demo):
+    page.goto(demo.url)
+    clusters = ok(demo.client.get("/clusters"))["items"]
+    rows = card(page, "Clusters").get_by_role("link")
+    expect(rows.locator(".named")).to_have_text([cluster["label"] for cluster in clusters])
+    expect(rows.locator(".figure")).to_have_text([str(cluster["size"]) for cluster in clusters])
+    expect(rows.first).to_contain_text(clusters[0]["top_terms"][1]["term"])
+    rising = [each["label"] for each in ok(demo.client.get("/trends"))["items"] if each["trend"] == "rising"]
+    marked = rows.filter(has=page.get_by_role("img", name="rising")).locator(".named")
+    assert rising and sorted(marked.all_inner_texts()) == sorted(rising)
+    assert page.url.endswith("#/overview")
+
+    elbow = ok(demo.client.get("/model"))["elbow"]
+    assert len(series(drawn(card(page, "Elbow curve")))[0]["data"]) == len(elbow) > 1
+
+
+@pytest.mark.parametrize("collection", ["default", "crowded"])
+def test_the_map_shows_an_ad_on_hover_and_opens_it_on_click(page, demo, collection):
+    if collection == "crowded":  # which is drawn in another way
+        ok(demo.client.post("/documents?collection=crowded", json=ads(1100)))
+    visit(page, demo, f"overview?collection={collection}&layout=pca")
+    chart = drawn(card(page, "Map"))
+    points = ok(demo.client.get("/map", params={"collection": collection, "method": "pca"}))["items"]
+    *dots, _labels = series(chart)
+    assert sum(len(each["data"]) for each in dots) == len(points)
+    assert len({each["itemStyle"]["color"] for each in dots}) == len({point["cluster"] for point in points})
+
+    ad = loneliest(points)
+    chart.hover(position=position(chart, ad["x"], ad["y"]))
+    expect(page.locator(".tip")).to_contain_text(ad["title"])
+    chart.click(position=position(chart, ad["x"], ad["y"]))
+    expect(page.locator("h1")).to_have_text(ad["title"])
+
+
+def test_the_map_zooms_by_button_and_by_wheel(page, demo):
+    visit(page, demo, "overview")
+    chart = drawn(card(page, "Map"))
+
+    def scale():
+        return position(chart, 1, 0)["x"] - position(chart, 0, 0)["x"]
+
+    whole = scale()
+    press(page, "Zoom in")
+    assert scale() > 1.5 * whole
+    press(page, "Show everything")
+    assert scale() == pytest.approx(whole)
+    chart.hover()
+    page.mouse.wheel(0, -300)
+    assert eventually(lambda: scale() > 1.05 * whole)
+
+
+def test_changing_k_and_stop_words_refits_with_progress(page, demo):
+    ok(demo.client.post("/documents?collection=tuned", json=ads(60)))
+    visit(page, demo, "overview?collection=tuned")
+    clusters = card(page, "Clusters")
+    expect(clusters).to_contain_text("nurse")
+    page.get_by_label("Number of clusters (k)").fill("2")
+    page.get_by_label("Stop words").fill("nurse, busy ward")
+    press(page, "Save and refit")
+    expect(page.get_by_role("progressbar", name="Refitting")).to_be_visible()
+    expect(page.get_by_text("60 ads in 2 clusters")).to_be_visible()
+    expect(clusters).not_to_contain_text("nurse")
+    assert ok(demo.client.get("/settings?collection=tuned"))["stop_words"] == ["nurse", "busy ward"]
+
+
+def test_a_cluster_shows_its_typical_ads_and_takes_a_new_label(page, demo):
+    ok(demo.client.post("/documents?collection=named", json=ads(30)))
+    visit(page, demo, "overview?collection=named")
+    card(page, "Clusters").get_by_role("link", name="nurse").click()
+    expect(titles(card(page, "Typical ads"))).to_have_text([re.compile("Nurse")] * 5)
+    expect(page.get_by_text("No trend")).to_be_visible()
+    page.get_by_label("New label").fill("Care")
+    press(page, "Rename")
+    expect(page.locator("h1")).to_have_text("Care")
+    page.get_by_role("link", name="Browse its ads").click()
+    expect(titles(page)).to_have_text([re.compile("Nurse")] * 10)

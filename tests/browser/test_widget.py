@@ -1,0 +1,85 @@
+"""The widget on a customer's page, which another server serves from another origin."""
+
+import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.pages import READ_KEY, expect_refusal
+from tests.support import ROOT, ads, ok
+
+
+@pytest.fixture
+def host(page, locked, tmp_path):
+    """host(markup) opens a page that holds the markup and the widget's script."""
+    site = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
+
+    def show(markup):
+        head = f'<!doctype html><link rel="icon" href="data:,"><script src="{locked.url}/widget.js" defer></script>'
+        (tmp_path / "index.html").write_text(head + markup)
+        page.goto(f"http://localhost:{site.server_port}/")
+        return page.locator("lookalike-similar")
+
+    yield show
+    site.shutdown()
+    site.server_close()
+
+
+def element(attributes, content=""):
+    return f'<lookalike-similar read-key="{READ_KEY}" {attributes}>{content}</lookalike-similar>'
+
+
+def test_it_lists_similar_jobs_and_follows_its_attributes(host, locked):
+    widget = host(element('document-id="0" limit="3" link="/jobs/{id}" filter="price>=30000; city!=Hull"'))
+    query = {"limit": 3, "filter": ["price>=30000", "city!=Hull"]}
+    hits = ok(locked.client.get("/similar/0", params=query))["items"]
+    expect(widget.get_by_role("link")).to_have_text([hit["title"] for hit in hits])
+    expect(widget.get_by_role("link").first).to_have_attribute("href", f"/jobs/{hits[0]['id']}")
+    expect(widget.locator("small").first).to_have_text(f"{hits[0]['company']} · {hits[0]['city']}")
+    widget.evaluate("widget => widget.setAttribute('document-id', '1')")
+    expect(widget.get_by_role("link").first).to_contain_text("Developer")
+
+
+def test_the_page_can_style_it(host):
+    style = "lookalike-similar { --lookalike-accent: rgb(1, 2, 3) } ::part(item) { padding: 31px }"
+    widget = host(f"<style>{style}</style>" + element('document-id="0"'))
+    expect(widget.locator("a").first).to_have_css("color", "rgb(1, 2, 3)")
+    expect(widget.locator("li").first).to_have_css("padding", "31px")
+
+
+def test_hostile_ads_do_nothing_in_it(host, locked):
+    trap = '<img src=x onerror="alert(1)">'
+    traps = {"company": trap, "url": "javascript:alert(2)"}
+    written = [ad | traps | {"id": f"a/{ad['id']}", "title": ad["title"] + trap} for ad in ads(9)]
+    ok(locked.client.post("/documents?collection=traps", json=written))
+    widget = host(element('document-id="a/0" collection="traps"'))
+    expect(widget.locator("a").first).to_contain_text(trap)
+    expect(widget.locator("img, [href]")).to_have_count(0)
+
+
+def test_its_own_content_shows_without_hits_and_on_errors(host, errors):
+    widget = host(element('document-id="0" filter="city=Atlantis"', "<p>See all jobs</p>"))
+    expect(widget).to_have_attribute("state", "empty")
+    expect(widget.get_by_text("See all jobs")).to_be_visible()
+    widget.evaluate("widget => widget.removeAttribute('filter')")
+    expect(widget.get_by_text("See all jobs")).to_be_hidden()
+    widget.evaluate("widget => widget.setAttribute('read-key', 'wrong')")
+    expect(widget).to_have_attribute("state", "error")
+    expect(widget.get_by_text("See all jobs")).to_be_visible()
+    expect_refusal(errors, 401)
+
+
+def test_the_documented_fetch_call_works(page, host, locked):
+    example = re.search(r"```js\n(.*?)```", (ROOT / "docs/explorer.md").read_text(), re.DOTALL)[1]
+    for placeholder, value in {
+        "https://lookalike.example.com": locked.url,
+        "READ_KEY": READ_KEY,
+        "4711": "0",
+    }.items():
+        example = example.replace(placeholder, value)
+    host(f'<ul id="similar"></ul><script type="module">{example}</script>')
+    expect(page.locator("#similar li")).to_have_text([re.compile("Nurse")] * 5)
