@@ -91,7 +91,7 @@ def _communities(steps: Sequence[tuple[Array, Array]]) -> tuple[int, bool]:
     likeness = np.array([(sums**2).sum() - count for _, sums in steps])  # over all pairs within clusters
     pairs = np.array([sizes @ (sizes - 1) for sizes, _ in steps])
     # The more points, the smaller the share that one trade holds, and so the higher the bar.
-    bar = (count / 20) ** 0.2 * likeness[0] / max(pairs[0], 1) + 0.005
+    bar = (count / 24) ** 0.2 * likeness[0] / max(pairs[0], 1) + 0.005
     best = int((likeness - bar * pairs).argmax())
     between = (likeness[0] - likeness[best]) / max(pairs[0] - pairs[best], 1)
     return best + 1, bool(between * pairs[best] < APART * likeness[best])

@@ -150,9 +150,10 @@ def _distinct_labels(tops: Sequence[dict[str, float]]) -> list[str]:
 
 
 def _label_choices(top: dict[str, float]) -> list[str]:
-    """The best phrase, with a second one if it is a single word that does not stand out."""
+    """The best phrase; failing that, the next ones, joined to it where both fit."""
     first, *others = top or [UNNAMED]
-    fitting = [other for other in others if len(f"{first} {other}".split()) <= MOST_WORDS]
-    joined = [f"{first}, {other}" for other in fitting]
-    is_vague = len(first.split()) == 1 and any(top[other] >= SECOND_SCORE * top[first] for other in fitting)
-    return [*joined, *others] if is_vague else [first, *joined, *others]
+    choices = [
+        f"{first}, {other}" if len(f"{first} {other}".split()) <= MOST_WORDS else other for other in others
+    ]
+    is_vague = len(first.split()) == 1 and any(top[other] >= SECOND_SCORE * top[first] for other in others)
+    return choices if is_vague else [first, *choices]

@@ -20,7 +20,7 @@ DIMENSIONS = 128
 SMALL_DIMENSIONS = 64
 SAMPLE_ROWS = 15_000
 POWER_ROUNDS = 3
-BLUR_DOCUMENTS = 24
+BLUR_DOCUMENTS = 32
 TOP_TERMS = 64
 TERM_SHARE = 0.65
 
@@ -109,7 +109,7 @@ def _blurred(projection: Array, rows: Sparse) -> Array:
     Among a dozen ads, two of one trade may share no word, and are alike only through a third.
     """
     strengths = np.linalg.norm(rows @ projection, axis=0)
-    return np.asarray(projection * strengths ** min(BLUR_DOCUMENTS / rows.shape[0], 2), np.float32)
+    return np.asarray(projection * strengths ** min(BLUR_DOCUMENTS / rows.shape[0], 3), np.float32)
 
 
 def _blind_to(directions: Sparse, projection: Array) -> Array:
