@@ -5,7 +5,7 @@ import numpy as np
 from app.groups.clustering import k_means
 from app.model.arrays import Array
 
-STARTS = 5  # of one run; with fewer, chance decides too many pairs
+STARTS = 10  # of one run; with fewer, chance decides too many pairs
 _MOST_OVERLAPPING = 100
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from app.groups.options import Block
-from app.groups.posts import OTHER, Posts
+from app.groups.posts import Posts
 from app.model.arrays import Array, Sparse, row_chunks
 
 ABSURD_PRICE = 5  # times more, or less, than the median of the same group and category
@@ -87,7 +87,7 @@ def category_features(posts: Posts, members: Sparse) -> Iterator[Features]:
     for category, name in enumerate(names):
         rows = np.flatnonzero(posts.categories == category)
         prices, inside, weight = posts.prices[rows], members[:, rows], len(rows) / count
-        kind = "posts" if names == [OTHER] else f"{name} posts"
+        kind = "posts" if len(names) == 1 else f"{name} posts"
         unpriced = np.isnan(prices)
         named = {f"no_price:{name}": f"share of {kind} without a price"}
         yield Features.of("categories", named, inside, unpriced[:, None], weight, is_share=True)
@@ -95,7 +95,7 @@ def category_features(posts: Posts, members: Sparse) -> Iterator[Features]:
             believed = _believable(prices[~unpriced], inside[:, ~unpriced])
             used = np.unique(believed.indices)
             if len(used):
-                named = {f"price:{name}": f"price of {kind}"}
+                named = {f"price:{name}": "price" if len(names) == 1 else f"price of {kind}"}
                 yield Features.of(
                     "categories", named, believed[:, used], prices[~unpriced][used, None], weight
                 )

@@ -24,11 +24,11 @@ def as_block(block: Sequence[Features], groups: int) -> list[Array]:
     Within the block, the unit is the spread of single posts, so a feature counts by how well it tells groups apart.
     """
     gaps = [_gaps(part, groups) * np.sqrt(part.weight / max(part.variance, 1e-12)) for part in block]
-    spread = np.sqrt(sum((gap[:groups] ** 2).sum() for gap in gaps) / groups)
-    return [
-        gap * np.sqrt(reliability(part, groups))[:, None] * BLOCK_WEIGHTS[part.block] / spread
-        for part, gap in zip(block, gaps, strict=True)
-    ]
+    trusts = [reliability(part, groups) for part in block]
+    kept = [gap * np.sqrt(trust)[:, None] for gap, trust in zip(gaps, trusts, strict=True)]
+    variances = np.concatenate([(gap[:groups] ** 2).sum(axis=1) for gap in kept]) / groups
+    real_share = np.average(np.concatenate([trust[:groups] for trust in trusts]), weights=variances)
+    return [gap * BLOCK_WEIGHTS[block[0].block] * np.sqrt(real_share / variances.sum()) for gap in kept]
 
 
 def _gaps(part: Features, groups: int) -> Array:
@@ -46,5 +46,7 @@ def reliability(part: Features, groups: int) -> Array:
     posts, present = counts.sum(), np.count_nonzero(counts)
     between = counts @ ((means - counts @ means / posts) ** 2).sum(axis=1)
     noise = max(part.variance * posts - between, 0) / max(posts - present, 1)
-    signal = max(between - (present - 1) * noise, _LEAST_SIGNAL * between) / (posts - counts @ counts / posts)
+    # Among hundreds of features some differ by luck, so only what exceeds chance by two standard errors counts.
+    chance = noise * (present - 1 + 2 * np.sqrt(2 * (present - 1) / means.shape[1]))
+    signal = max(between - chance, _LEAST_SIGNAL * between) / (posts - counts @ counts / posts)
     return np.asarray(signal * part.counts / (signal * part.counts + noise + 1e-30))

@@ -1,5 +1,8 @@
 """What sets a group, or a cluster of groups, apart, in words."""
 
+import math
+from itertools import islice
+
 import numpy as np
 
 from app.groups.names import usage
@@ -10,56 +13,63 @@ from app.model.bags import Bags
 
 TRAITS = 4
 WORDS = 8
-_LEAST_GAP = 0.15  # of the usual distance from a group to the average, for a feature to be worth a mention
+# To be worth a mention, a feature differs from the average by a tenth, and by two standard errors.
+_LEAST_DIFFERENCE = 0.1
+_LEAST_ERRORS = 2
+_FEWEST_POSTS = 10  # on each side of the comparison
 
 
 class Describer:
     def __init__(self, profiles: Profiles, words: Bags | None, members: Sparse) -> None:
         groups = profiles.groups
-        self._names, self._phrases, self._is_share = list[str](), list[str](), list[bool]()
-        values, scaled = [np.zeros((groups, 0))], [np.zeros((groups, 0))]
-        for part, coordinates in zip(profiles.features, profiles.scaled, strict=True):
-            if part.names:
-                self._names += part.names
-                self._phrases += part.phrases
-                self._is_share += [part.is_share] * len(part.names)
-                values.append(np.where(part.counts[:groups, None] > 0, part.means[:groups], np.nan))
-                scaled.append(coordinates[:groups] - coordinates[:groups].mean(axis=0))
-        self._values, self._gaps = np.hstack(values), np.hstack(scaled)
+        named = [
+            (part, scaled)
+            for part, scaled in zip(profiles.features, profiles.scaled, strict=True)
+            if part.names
+        ]
+        self._columns = [(part, place) for part, _ in named for place in range(len(part.names))]
+        none = np.zeros((groups, 0))
+        self._counts = np.column_stack([none, *(part.counts[:groups] for part, _ in self._columns)])
+        means = np.hstack([none, *(part.means[:groups] for part, _ in named)])
+        self._values = np.where(self._counts > 0, means, np.nan)
         self._averages = np.nanmean(self._values, axis=0)
-        self._least_gap = _LEAST_GAP * np.sqrt(profiles.points()[:groups].var(axis=0).sum())
+        scaled = np.hstack([none, *(scaled[:groups] for _, scaled in named)])
+        self._gaps = (scaled - scaled.mean(axis=0)) * (self._counts > 0)
         self._spellings = words.spellings if words else []
         self._usage = usage(words, members[:groups]) if words else None
         self._usual = np.zeros(0) if self._usage is None else self._usage.mean(axis=0)
 
     def features(self, group: int) -> dict[str, float]:
         """Without those of categories in which it has no post."""
-        values = zip(self._names, self._values[group].round(4).tolist(), strict=True)
-        return {name: value for name, value in values if not np.isnan(value)}
+        values = zip(self._columns, self._values[group].round(4).tolist(), strict=True)
+        return {part.names[place]: value for (part, place), value in values if not math.isnan(value)}
 
     def traits(self, groups: Array) -> list[Trait]:
         """The features that carry these groups farthest from the average."""
-        measured = ~np.isnan(self._values[groups])
-        gaps = np.abs((self._gaps[groups] * measured).mean(axis=0))
-        best = [
-            column for column in np.argsort(-gaps, kind="stable")[:TRAITS] if gaps[column] > self._least_gap
-        ]
-        return [self._trait(column, float(np.nanmean(self._values[groups, column]))) for column in best]
+        order = np.argsort(-np.abs(self._gaps[groups].mean(axis=0)), kind="stable")[: 5 * TRAITS]
+        return list(islice(filter(None, (self._trait(column, groups) for column in order.tolist())), TRAITS))
 
-    def _trait(self, column: int, value: float) -> Trait:
-        average = float(self._averages[column])
+    def _trait(self, column: int, groups: Array) -> Trait | None:
+        posts = self._counts[groups, column].sum()
+        if min(posts, self._counts[:, column].sum() - posts) < _FEWEST_POSTS:
+            return None
+        part, place = self._columns[column]
+        value, average = float(np.nanmean(self._values[groups, column])), float(self._averages[column])
+        # Chance is judged post by post, as one post can be a small group's whole mean.
+        means, counts = part.means[: len(self._counts), place], self._counts[:, column]
+        gap = np.average(means[groups], weights=counts[groups]) - np.average(means, weights=counts)
+        error = math.sqrt(part.variance / len(part.names) * (1 / posts - 1 / counts.sum()))
+        if abs(value - average) <= _LEAST_DIFFERENCE * average or abs(gap) < _LEAST_ERRORS * error:
+            return None
         ours, usual = (
-            f"{number:.0%}" if self._is_share[column] else f"{number:,.{0 if number >= 20 else 1}f}"
+            f"{number:.0%}" if part.is_share else f"{number:,.{0 if number >= 20 else 1}f}"
             for number in (value, average)
         )
-        description = (
-            f"{'high' if value > average else 'low'} {self._phrases[column]} ({ours} against {usual})"
-        )
         return Trait(
-            feature=self._names[column],
+            feature=part.names[place],
             value=round(value, 4),
             average=round(average, 4),
-            description=description,
+            description=f"{'high' if value > average else 'low'} {part.phrases[place]} ({ours} against {usual})",
         )
 
     def words(self, groups: Array) -> list[str]:

@@ -14,7 +14,7 @@ from app.model.topics import MOST_TERMS, fit_topics, usual_topic_count
 
 DIMENSIONS = 64
 _SAMPLE_POSTS = 50_000
-_POWER_ROUNDS = 5
+_POWER_ROUNDS = 15  # with the usual 5, the last axes depend on the seed, and so do the clusters
 
 # A category's words stand alone if it has this many posts in all, and this many for the average group.
 _ENOUGH_POSTS = (100, 10)
