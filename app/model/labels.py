@@ -19,8 +19,8 @@ from app.text import asides
 TOP_TERMS = 10
 UNNAMED = "other"
 TITLE_SAY = 6.0  # how much more a phrase counts for standing in titles
-WHOLE_SHARE = 0.55  # a phrase gives way to a longer one that makes up this share of its uses
 PHRASE_SAY = 2.0  # and again, there, for being more than one word
+WHOLE_SHARE = 0.55  # a phrase gives way to a longer one that makes up this share of its uses
 FULLER_SCORE = 0.6  # and to a longer one with this share of its score
 SECOND_SCORE = 0.5  # a one-word label takes a second phrase with this share of its score
 _CANDIDATES = 60
