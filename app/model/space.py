@@ -22,7 +22,7 @@ SAMPLE_ROWS = 15_000
 POWER_ROUNDS = 3
 BLUR_DOCUMENTS = 32
 TOP_TERMS = 64
-TERM_SHARE = 0.65
+TERM_SHARE = 0.25  # more barely helps relevance, and lets the best hits lie outside the rescored pool
 
 # Whole numbers take a quarter of the memory, and equal documents get exactly equal scores.
 VECTOR_UNIT = 127

@@ -16,8 +16,8 @@ from app.recommend.probes import Probe, aversion, dot
 Scored = tuple[int, int]  # a score in millionths, and a row
 SCORE_UNIT = 1_000_000
 
-POOL = 64  # rows rescored at first
-_TRUSTED_SHARE = 3  # of a pool, the best one in this many is safe from rows outside it
+POOL = 128  # rows rescored at first
+_TRUSTED_SHARE = 5  # of a pool, the best one in this many is safe from rows outside it
 CLUSTER_SCAN_ROWS = 8000
 COLLECTION_SCAN_ROWS = 20_000
 _RECENT_ROWS = 2000

@@ -1,5 +1,6 @@
 """Takes tasks from the queue and runs each in a child process, while keeping its lease alive."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -118,6 +119,7 @@ def _child(execute: Callable[[Task], None], task: Task) -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     exit_with_parent()
+    gc.set_threshold(200_000)  # tasks make millions of objects and few cycles
     execute(task)
 
 

@@ -6,10 +6,11 @@ Its two lowest bits say what kind of term it is.
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, count
+from typing import TypeVar
 
 import numpy as np
 import regex
@@ -21,6 +22,8 @@ from app.text.languages import STEMMERS, stop_words_of
 from app.text.markup import plain_text
 
 Terms = NDArray[np.uint64]
+Key = TypeVar("Key", str, bytes)
+Value = TypeVar("Value")
 
 WORD = 0  # carries meaning
 TITLE = 1  # a word or pair of words, counted again because it stands in a title
@@ -43,6 +46,7 @@ _COMPOUNDS = {"frontend": ("front", "end"), "backend": ("back", "end"), "fullsta
 # Splitting bytes on blanks is many times quicker than any pattern, which then runs once per distinct piece.
 _BLANKS = b',;()[]{}<>*"!|'
 _FOLD = bytes.maketrans(_BLANKS + bytes(range(65, 91)), b" " * len(_BLANKS) + bytes(range(97, 123)))
+_REMEMBERED_PIECES = 50_000
 _LONGEST_REMEMBERED_PIECE = 40
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -99,14 +103,26 @@ def ngrams(terms: Terms, texts: NDArray[np.int32], size: int) -> tuple[Terms, ND
     return hashes[starts], starts
 
 
+class _Memory(dict[Key, Value]):
+    """Results of a function, several times quicker to look up in bulk than in an LRU cache."""
+
+    def __init__(self, work_out: Callable[[Key], Value]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, key: Key) -> Value:
+        value = self._work_out(key)
+        if len(key) <= _LONGEST_REMEMBERED_PIECE:
+            self[key] = value
+        return value
+
+
 class Tokeniser:
     """Call it with texts, which may hold HTML or Markdown. A stop word of several words mutes that phrase."""
 
     def __init__(self, language: str = "en", stop_words: Sequence[str] = ()) -> None:
         self._stem = Stemmer.Stemmer(STEMMERS[language], 0).stemWord if language in STEMMERS else str
         self._function_words = stop_words_of(language)
-        self._term = lru_cache(1 << 16)(self._hash_word)
-        self._remembered = lru_cache(1 << 16)(self._analyse)
+        self._analysed, self._hashed = _Memory(self._analyse), _Memory(self._hash_word)
         phrases = self._split(stop_words)
         sizes = np.bincount(phrases.texts, minlength=len(stop_words))
         self._muted_by_size = {}
@@ -134,10 +150,11 @@ class Tokeniser:
             numbered += map(numbering.__getitem__, pieces)
             pieces_per_text.append(len(pieces))
 
-        analysed = [
-            self._remembered(piece) if len(piece) <= _LONGEST_REMEMBERED_PIECE else self._analyse(piece)
-            for piece in numbering
-        ]
+        # Room for the vocabulary of a bulk load, which is given back once the batches are small again.
+        for memory in (self._analysed, self._hashed):
+            if len(memory) > _REMEMBERED_PIECES + 16 * len(numbering):
+                memory.clear()
+        analysed = list(map(self._analysed.__getitem__, numbering))
         spellings = [piece[0] for piece in analysed]
         terms = np.frombuffer(b"".join([piece[1] for piece in analysed]), "<u8")
         sizes = np.fromiter(map(len, spellings), np.intp, len(spellings))
@@ -154,16 +171,17 @@ class Tokeniser:
     def _analyse(self, piece: bytes) -> tuple[tuple[str, ...], bytes]:
         """The words of a run of non-blanks, and their terms packed as bytes."""
         text = piece.decode()
+        if piece.isalnum() and text not in _COMPOUNDS:
+            return (text,), self._hashed[text]
         if not piece.isascii():
             text = unicodedata.normalize("NFKC", text).lower().translate(_INVISIBLE)
         words: list[str] = []
-        found = [("", text)] if piece.isalnum() else _WORDS.findall(_NOT_WORDS.sub(" ", text))
-        for ideographs, word in found:
+        for ideographs, word in _WORDS.findall(_NOT_WORDS.sub(" ", text)):
             if ideographs:
                 words += [ideographs[start : start + 2] for start in range(max(len(ideographs) - 1, 1))]
             else:
                 words += _COMPOUNDS.get(word, (word,))
-        return tuple(words), b"".join(map(self._term, words))
+        return tuple(words), b"".join(map(self._hashed.__getitem__, words))
 
     def _hash_word(self, word: str) -> bytes:
         if word in self._function_words or (len(word) == 1 and "a" <= word <= "z" and word not in "cr"):
