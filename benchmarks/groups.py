@@ -97,10 +97,10 @@ def twins(seeds):
 
 def agreement(seeds):
     documents, rows = data.documents("craigslist-housing"), []
-    for name, count, options in (("default", seeds, {}), ("scaling=max", min(seeds, 4), {"scaling": "max"})):
-        shares = seed_agreement(documents, count, **options)
+    for name in ("blocks", "max"):
+        shares = seed_agreement(documents, seeds, scaling=name)
         rows.append((name, len(shares), f"{min(shares):.2f}", f"{mean(shares):.2f}"))
-    data.print_table(["Options", "Pairs of seeds", "Least Jaccard", "Mean Jaccard"], rows)
+    data.print_table(["Scaling", "Pairs of seeds", "Least Jaccard", "Mean Jaccard"], rows)
 
 
 def speed(_):

@@ -112,6 +112,12 @@ def test_naming_the_city_changes_nothing(name, written):
     assert run(named, blocks=["text"]) == run(documents, blocks=["text"])
 
 
+def test_a_region_is_not_described_by_its_cities():
+    documents = [post | {"region": post["trade"][::-1]} for post in market()]
+    named = [post | {"text": f"{post['text']} {post['city']}"} for post in documents]
+    assert run(named, by="region", blocks=["text"]) == run(documents, by="region", blocks=["text"])
+
+
 def test_a_state_does_not_make_its_cities_alike():
     documents = [ad | {"city": f"City{number % 12}"} for number, ad in enumerate(ads(240, ["chef"]))]
     texan = ("City0", "City1")

@@ -22,6 +22,7 @@ MOST_CATEGORIES = 50
 OTHER = "(other)"  # no category, or one too rare to stand alone
 _BATCH = 2000
 _SAMPLE_CHARACTERS = 3000
+_CITY_WORDS = 4
 _MOST_IMAGES = 100
 _MOST_PRICE = 1e15
 _NAME_SAMPLE = (200, 10_000)  # the posts that are searched for names: per group, and in all
@@ -60,8 +61,8 @@ def read_posts(
 
     words = None
     if "text" in options.blocks:
-        samples = _samples(selection, read)
-        muted = (*settings.stop_words, *options.stop_words, *name_phrases(selection.names, samples))
+        samples, cities = _samples(selection, read)
+        muted = (*settings.stop_words, *options.stop_words, *cities, *name_phrases(selection.names, samples))
         words = Bags.of(batches(), settings.model_copy(update={"stop_words": muted}))
         local = local_names(words, selection.members[: len(samples)], samples, settings)
         words = words.with_words(np.flatnonzero(~local))
@@ -72,15 +73,16 @@ def read_posts(
     return Posts(table[:, :3], table[:, 3], *_number_categories(categories), words)
 
 
-def _samples(selection: Selection, read: Reader) -> list[str]:
-    """For each group, the plain text of some of its posts."""
+def _samples(selection: Selection, read: Reader) -> tuple[list[str], list[str]]:
+    """For each group, the plain text of some of its posts; and the cities of those posts."""
     most = min(_NAME_SAMPLE[0], _NAME_SAMPLE[1] // len(selection.names))
-    samples = []
+    samples, cities = [], set[str]()
     for group in range(len(selection.names)):
         posts = read([selection.ids[row] for row in selection.members[[group]].indices[:most]])
         parts = (post.get(part) or "" for post in posts for part in ("title", "text"))
         samples.append("\n".join(plain_text(part)[:_SAMPLE_CHARACTERS] for part in parts))
-    return samples
+        cities.update(city.partition(",")[0] for post in posts for city in values_of(post, "city"))
+    return samples, sorted(city for city in cities if len(city.split()) <= _CITY_WORDS)
 
 
 def _numbers(document: Document) -> tuple[float, ...]:

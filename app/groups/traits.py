@@ -15,6 +15,7 @@ TRAITS = 4
 WORDS = 8
 # To be worth a mention, a feature differs from the average by a tenth, and by two standard errors.
 _LEAST_DIFFERENCE = 0.1
+_LEAST_SHARE_DIFFERENCE = 0.02
 _LEAST_ERRORS = 2
 _FEWEST_POSTS = 10  # on each side of the comparison
 
@@ -59,7 +60,8 @@ class Describer:
         means, counts = part.means[: len(self._counts), place], self._counts[:, column]
         gap = np.average(means[groups], weights=counts[groups]) - np.average(means, weights=counts)
         error = math.sqrt(part.variance / len(part.names) * (1 / posts - 1 / counts.sum()))
-        if abs(value - average) <= _LEAST_DIFFERENCE * average or abs(gap) < _LEAST_ERRORS * error:
+        least = max(_LEAST_DIFFERENCE * average, _LEAST_SHARE_DIFFERENCE * part.is_share)
+        if abs(value - average) <= least or abs(gap) < _LEAST_ERRORS * error:
             return None
         ours, usual = (
             f"{number:.0%}" if part.is_share else f"{number:,.{0 if number >= 20 else 1}f}"

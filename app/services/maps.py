@@ -36,13 +36,12 @@ def start(service: Service, collection: str, options: MapOptions) -> Task:
 
 def run(job: Job) -> dict[str, Any]:
     options = MapOptions(**job.task.params)
-    job.progress(0, "Waiting for the model")
+    job.progress(0.1, "Laying out the map")
     view = job.service.live.wait_for(job.collection.name)
     result = analyses.basis(view.collection) | {"ids": [], "places": [], "sampled": False}
     if (index := view.index) is None or not len(rows := np.flatnonzero(index.current())):
         return result
     chosen = np.sort(np.random.default_rng(options.seed).permutation(rows)[: options.sample])
-    job.progress(0.1, "Laying out the map")
     vectors = _vectors(index, chosen)
     places = layout.tsne(vectors, options.seed) if options.method == "tsne" else layout.pca(vectors)
     ids = [index.id_at(row) for row in chosen.tolist()]
