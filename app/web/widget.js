@@ -68,6 +68,7 @@
       const url = new URL(`similar/${encodeURIComponent(this.getAttribute("document-id"))}`, base);
       const add = (name, value) => value?.trim() && url.searchParams.append(name, value.trim());
       add("collection", this.getAttribute("collection"));
+      add("fields", "title,company,city,location,url");
       add("limit", this.getAttribute("limit") || "5");
       this.getAttribute("filter")
         ?.split(";")
@@ -96,7 +97,11 @@
         "li",
         "item",
         title,
-        part("small", "facts", [hit.company, hit.city].filter(Boolean).join(" · ")),
+        part(
+          "small",
+          "facts",
+          [hit.company, hit.city || hit.location].filter((fact) => fact?.length).join(" · "),
+        ),
       );
     };
   }

@@ -3,6 +3,11 @@
 from playwright.sync_api import expect
 
 ADMIN_KEY, READ_KEY = "admin-key-for-tests", "read-key-for-tests"
+NOTE_PROGRESS = """() => {
+    window.bars = new Set();
+    const note = () => document.querySelectorAll("progress").forEach((bar) => bars.add(bar.ariaLabel));
+    new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
+}"""
 
 
 def visit(page, server, place=""):
@@ -24,6 +29,13 @@ def titles(scope):
 def settled(page):
     expect(page.locator("h1").first).to_be_visible()
     expect(page.locator(".spinner, progress, [aria-busy=true]")).to_have_count(0)
+
+
+def press_and_see_progress(page, name, title):
+    """A bar may be gone before a poll finds it, so the page notes each one that it shows."""
+    page.evaluate(NOTE_PROGRESS)
+    press(page, name)
+    page.wait_for_function("title => window.bars.has(title)", arg=title)
 
 
 def enter_key(page, key):

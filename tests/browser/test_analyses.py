@@ -2,7 +2,16 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.pages import card, drawn, expect_refusal, position, press, series, visit
+from tests.browser.pages import (
+    card,
+    drawn,
+    expect_refusal,
+    position,
+    press,
+    press_and_see_progress,
+    series,
+    visit,
+)
 from tests.support import ok
 
 
@@ -24,8 +33,7 @@ def test_topics_are_learnt_on_request_and_show_in_an_ad(page, demo):
 def test_a_group_analysis_shows_its_plot_pairs_pseudo_clusters_and_traits(page, demo):
     visit(page, demo, "groups")
     page.get_by_label("Clusters (k)").fill("3")
-    press(page, "Start an analysis")
-    expect(page.get_by_role("progressbar")).to_be_visible()
+    press_and_see_progress(page, "Start an analysis", "Comparing the groups")
     expect(page.get_by_text("10 groups by city, in 3 clusters")).to_be_visible()
     analysis = ok(demo.client.get(f"/group-analyses/{page.url.rpartition('/')[2]}"))
     together = [share for row in analysis["consensus"]["together"] for share in row if share]

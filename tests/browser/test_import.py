@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.pages import card, press, visit
+from tests.browser.pages import card, press, press_and_see_progress, visit
 from tests.support import ads, ok
 
 DROP = """(zone, text) => {
@@ -26,8 +26,7 @@ def test_an_empty_service_opens_on_the_import_which_leads_to_clusters(start_serv
 
     page.get_by_label("Company", exact=True).select_option("Who")
     press(page, "Check again")
-    press(page, "Import 12 ads")
-    expect(page.get_by_role("progressbar", name="Importing")).to_be_visible()
+    press_and_see_progress(page, "Import 12 ads", "Importing")
     report = card(page, "Report")
     expect(report.locator(".figures div")).to_contain_text(["Rows read13", "Added12", "Rejected1"])
     expect(report.get_by_role("row").last).to_contain_text("14")

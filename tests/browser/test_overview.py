@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import card, drawn, position, press, series, titles, visit
+from tests.browser.pages import card, drawn, position, press, press_and_see_progress, series, titles, visit
 from tests.support import ads, eventually, ok
 
 
@@ -58,6 +58,8 @@ def test_the_map_zooms_by_button_and_by_wheel(page, demo):
 
     whole = scale()
     press(page, "Zoom in")
+    card(page, "Clusters").get_by_role("link").first.hover()  # dims the others, and keeps the zoom
+    assert [each["itemStyle"]["opacity"] < 0.5 for each in series(chart)[:2]] == [False, True]
     assert scale() > 1.5 * whole
     press(page, "Show everything")
     assert scale() == pytest.approx(whole)
@@ -73,8 +75,7 @@ def test_changing_k_and_stop_words_refits_with_progress(page, demo):
     expect(clusters).to_contain_text("nurse")
     page.get_by_label("Number of clusters (k)").fill("2")
     page.get_by_label("Stop words").fill("nurse, busy ward")
-    press(page, "Save and refit")
-    expect(page.get_by_role("progressbar", name="Refitting")).to_be_visible()
+    press_and_see_progress(page, "Save and refit", "Refitting")
     expect(page.get_by_text("60 ads in 2 clusters")).to_be_visible()
     expect(clusters).not_to_contain_text("nurse")
     assert ok(demo.client.get("/settings?collection=tuned"))["stop_words"] == ["nurse", "busy ward"]

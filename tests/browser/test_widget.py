@@ -53,11 +53,12 @@ def test_the_page_can_style_it(host):
 
 def test_hostile_ads_do_nothing_in_it(host, locked):
     trap = '<img src=x onerror="alert(1)">'
-    traps = {"company": trap, "url": "javascript:alert(2)"}
+    traps = {"company": trap, "url": "javascript:alert(2)", "city": None, "location": "Cork"}
     written = [ad | traps | {"id": f"a/{ad['id']}", "title": ad["title"] + trap} for ad in ads(9)]
     ok(locked.client.post("/documents?collection=traps", json=written))
     widget = host(element('document-id="a/0" collection="traps"'))
     expect(widget.locator("a").first).to_contain_text(trap)
+    expect(widget.locator("small").first).to_have_text(f"{trap} · Cork")
     expect(widget.locator("img, [href]")).to_have_count(0)
 
 

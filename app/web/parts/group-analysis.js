@@ -8,7 +8,7 @@ import { groupScatter, pairHeatMap } from "./group-charts.js";
 import { chips, dot } from "./marks.js";
 import { layoutOf, layoutSwitch } from "./scatter.js";
 
-const MOST_NAMED = 12; // of the groups that were left out
+const MOST_NAMED = 12; // groups in one list
 
 export function groupAnalysis(analysis, params) {
   const { groups, id, by, k } = analysis;
@@ -95,7 +95,10 @@ export function groupAnalysis(analysis, params) {
 function traits(group, groupButton) {
   const distance = (other) => h("span.muted", { title: "Distance" }, number(other.distance));
   return [
-    h("p.muted", `Judged by ${counted(group.documents, "ad")} of ${number(group.total_documents)}.`),
+    h(
+      "p.muted",
+      `Judged by its ${counted(group.documents, group.documents < group.total_documents ? "newest ad" : "ad")}.`,
+    ),
     group.traits.length
       ? h(
           "ul.points",
@@ -111,13 +114,19 @@ function traits(group, groupButton) {
   ];
 }
 
+/** A long list of groups opens on request. */
+function members(names, chip) {
+  const list = h(".chips", names.slice(0, MOST_NAMED).map(chip));
+  const onclick = () => fill(list, names.map(chip)).children[MOST_NAMED].focus();
+  const hidden = names.length - MOST_NAMED;
+  if (hidden > 0) list.append(h("button.chip.muted", { type: "button", onclick }, `${number(hidden)} more…`));
+  return list;
+}
+
 function clusterRow({ groups, traits: features, words }, groupButton) {
   return h(
     "li",
-    h(
-      ".chips",
-      groups.map((name) => groupButton(name)),
-    ),
+    members(groups, (name) => groupButton(name)),
     features.length > 0 && h("small", features[0].description),
     words.length > 0 && h("small.muted", words.join(", ")),
   );
@@ -137,10 +146,7 @@ function pseudoClusters(sets, groupButton) {
       sets.map((set, at) =>
         h(
           "li",
-          h(
-            ".chips",
-            set.map((name) => groupButton(name, overlap(name, at))),
-          ),
+          members(set, (name) => groupButton(name, overlap(name, at))),
         ),
       ),
     ),
@@ -152,7 +158,7 @@ function remarks({ notes, left_out: leftOut, left_out_total: total }) {
     .slice(0, MOST_NAMED)
     .map(({ name, documents }) => `${name} (${counted(documents, "ad")})`);
   const more = total > named.length ? `, and ${number(total - named.length)} more` : "";
-  const all = total ? [...notes, `Left out: ${named.join(", ")}${more}.`] : notes;
+  const all = total ? [...notes, `The largest left out are ${named.join(", ")}${more}.`] : notes;
   return (
     all.length > 0 &&
     card(

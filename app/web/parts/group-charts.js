@@ -1,9 +1,12 @@
 // The scatter plot of groups and the heat map of their pairs.
 
+import { h } from "../lib/dom.js";
 import { counted, percent, shortened } from "../lib/format.js";
 import { colourOf } from "../lib/theme.js";
 import { axis, chart, tip } from "./chart.js";
 import { scatter } from "./scatter.js";
+
+const MOST_ROWS = 200; // of the heat map, whose cells grow with the square
 
 /** `view` holds the chosen group and the layout, and is read at each redraw. */
 export function groupScatter(groups, view, onChoose) {
@@ -11,7 +14,7 @@ export function groupScatter(groups, view, onChoose) {
     const isChosen = group.name === view.group;
     return {
       value: group[view.layout],
-      symbolSize: isChosen ? 20 : 13,
+      symbolSize: isChosen ? 20 : groups.length > 60 ? 9 : 13,
       itemStyle: {
         color: colourOf(group.cluster),
         opacity: 1,
@@ -32,7 +35,10 @@ export function groupScatter(groups, view, onChoose) {
         show: true,
         position: "top",
         distance: 3,
+        minMargin: 6,
         color: colours.text,
+        textBorderColor: colours.surface,
+        textBorderWidth: 3,
         formatter: ({ dataIndex: at }) => shortened(groups[at].name, 22),
       },
       labelLayout: { hideOverlap: true },
@@ -100,14 +106,18 @@ export function pairHeatMap({ groups, consensus: { together } }) {
   }));
   element.classList.add("heat");
   element.style.setProperty("--rows", names.length);
-  return element;
+  return [
+    element,
+    groups.length > MOST_ROWS && h("small.muted", `The ${MOST_ROWS} largest groups are shown.`),
+  ];
 }
 
 /** Cluster by cluster, each group followed by its most frequent companion, so that blocks form on the diagonal. */
 function chained(groups, together) {
-  const left = new Set(groups.keys());
+  const largest = [...groups.keys()].sort((a, b) => groups[b].total_documents - groups[a].total_documents);
+  const left = new Set(largest.slice(0, MOST_ROWS));
   const order = [];
-  for (let last = 0; left.size;) {
+  for (let last = largest[0]; left.size;) {
     const pull = (at) => together[last][at] + (groups[at].cluster === groups[last].cluster);
     last = [...left].reduce((best, at) => (pull(at) > pull(best) ? at : best));
     left.delete(last);

@@ -77,7 +77,7 @@ export function adMap({ items, clusters, documents, sampled }) {
 function labelPlace(points, all) {
   const [x, y] = densest(points);
   const distance = (point) => Math.hypot(point.x - x, point.y - y);
-  const reach = 2 * points.map(distance).sort((a, b) => a - b)[points.length >> 1];
+  const reach = 2.5 * points.map(distance).sort((a, b) => a - b)[points.length >> 1];
   const near = all.filter((point) => distance(point) <= reach);
   return near.every((point) => point.cluster === points[0].cluster)
     ? { value: [x, Math.max(...near.map((point) => point.y))], label: { distance: 9 } }

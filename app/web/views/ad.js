@@ -13,6 +13,7 @@ import { computed } from "../parts/progress.js";
 import { button, empty, region } from "../parts/states.js";
 
 const LONG_TEXT = 1200; // characters
+const FEW_FIELDS = 7;
 const SHOWN_ELSEWHERE = ["title", "text", "url", "company", "city", "price", "posted_at"];
 const SCOPES = [
   ["auto", "Its cluster first"],
@@ -66,11 +67,16 @@ function article(ad) {
         ),
     ),
     ad.text ? folded(ad.text) : h("p.muted", "This ad has no text."),
-    h(
-      "dl.fields",
-      others.map(([name, value]) => [h("dt", name), h("dd", shown(value))]),
-    ),
+    otherFields(others),
   );
+}
+
+function otherFields(entries) {
+  const list = h(
+    "dl",
+    entries.map(([name, value]) => [h("dt", name), h("dd", shown(value))]),
+  );
+  return h("details.fields", { open: entries.length <= FEW_FIELDS }, h("summary", "Other fields"), list);
 }
 
 /** A long text shows its beginning, so that what the model makes of it stays in sight. */
