@@ -48,9 +48,9 @@ class _TopLevel(_Files):
 def add_explorer(app: FastAPI, config: Config) -> None:
     access = Access(config)
 
-    @app.get("/web/role", tags=["System"], summary="Ask what the key that is sent may do")
+    @app.get("/web/role", include_in_schema=False)
     async def role(request: Request, response: Response) -> KeyRole:
-        """`public` means that the key is missing or wrong. Without keys, every request is `admin`."""
+        """What the key may do, told without a refusal, which browsers log. A wrong or missing key is `public`."""
         response.headers["Cache-Control"] = "no-store"
         try:
             return KeyRole(role=access.role("GET", "/clusters", request.scope["header_values"]))
