@@ -57,9 +57,7 @@ class Config(BaseSettings):
     @model_validator(mode="after")
     def _distinct_keys(self) -> Self:
         if self.read_key is not None and self.read_key == self.admin_key:
-            raise ValueError(
-                "LOOKALIKE_READ_KEY is shown to browsers, so it must differ from LOOKALIKE_ADMIN_KEY"
-            )
+            raise ValueError("LOOKALIKE_READ_KEY is shown to browsers, so it must differ from LOOKALIKE_ADMIN_KEY")
         return self
 
     @property

@@ -11,11 +11,7 @@ log = logging.getLogger("lookalike")
 
 class _JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        line = {
-            "time": to_iso(record.created),
-            "level": record.levelname.lower(),
-            "event": record.getMessage(),
-        }
+        line = {"time": to_iso(record.created), "level": record.levelname.lower(), "event": record.getMessage()}
         line |= getattr(record, "fields", {})
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info).encode(errors="replace").decode()

@@ -37,10 +37,7 @@ def listen(config: Config, host: str, port: int, workers: int) -> list[socket.so
     # The plain bind above has shown that no other server has the port.
     address = shared.getsockname()[:2]
     shared.close()
-    return [
-        socket.create_server(address, family=family, backlog=_BACKLOG, reuse_port=True)
-        for _ in range(workers)
-    ]
+    return [socket.create_server(address, family=family, backlog=_BACKLOG, reuse_port=True) for _ in range(workers)]
 
 
 def serve(config: Config, sockets: list[socket.socket]) -> None:

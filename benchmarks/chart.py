@@ -18,8 +18,6 @@ def bar_chart(panels, shown):
                 f'<text x="{LABEL_WIDTH + width + 6:.0f}" y="{y + 14}">{shown(value)}</text>',
             ]
             y += ROW
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y + 8}" font-family="sans-serif" '
-    )
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y + 8}" font-family="sans-serif" '
     head += 'font-size="13" fill="#1c2230"><rect width="100%" height="100%" rx="8" fill="#fff"/>'
     return "\n".join([head, *shapes, "</svg>\n"])

@@ -7,9 +7,7 @@ from pathlib import Path
 
 import orjson
 
-DATA = Path(
-    os.environ.get("LOOKALIKE_BENCHMARK_DATA", Path(__file__).resolve().parents[2] / "shared" / "data")
-)
+DATA = Path(os.environ.get("LOOKALIKE_BENCHMARK_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 LABELLED = {"afriwork": "en", "adzuna": "en", "nyc": "en", "polish": "pl", "chinese": "zh", "bbc": "en"}
 
 

@@ -36,11 +36,7 @@ def twin_share(documents, seed, **options):
 def seed_agreement(documents, seeds, **options):
     """For every two seeds, the Jaccard index of the pairs that share a pseudo-cluster."""
     pairs = [
-        {
-            pair
-            for names in run(documents, k=K, seed=seed, **options).pseudo_clusters
-            for pair in combinations(names, 2)
-        }
+        {pair for names in run(documents, k=K, seed=seed, **options).pseudo_clusters for pair in combinations(names, 2)}
         for seed in range(seeds)
     ]
     return [len(one & other) / len(one | other) for one, other in combinations(pairs, 2)]
@@ -56,20 +52,12 @@ def plain_recipe(documents):
     cities = defaultdict(list)
     for row, document in enumerate(documents):
         cities[document["city"]].append(row)
-    counter = CountVectorizer(
-        token_pattern=r"\b[a-z]{5,}\b", min_df=10, stop_words=[*ENGLISH_STOP_WORDS, *cities]
-    )
+    counter = CountVectorizer(token_pattern=r"\b[a-z]{5,}\b", min_df=10, stop_words=[*ENGLISH_STOP_WORDS, *cities])
     counts = counter.fit_transform(f"{document['title']} {document['text']}" for document in documents)
     counts = counts[:, np.argsort(-counts.sum(axis=0).A1)[20:]]
     mixtures = LatentDirichletAllocation(30, random_state=0).fit_transform(counts)
     numbers = [
-        (
-            len(each["text"]),
-            len(each["title"]),
-            each["images"],
-            not each.get("price"),
-            each.get("price") or np.nan,
-        )
+        (len(each["text"]), len(each["title"]), each["images"], not each.get("price"), each.get("price") or np.nan)
         for each in documents
     ]
     table = np.hstack([numbers, mixtures])
@@ -124,9 +112,7 @@ def categories(_):
     data.print_table(["Blocks", "Halves whose nearest group is their twin"], rows)
     print()
     clusters = run(documents).clusters
-    rows = [
-        (", ".join(each.groups), "; ".join(trait.description for trait in each.traits)) for each in clusters
-    ]
+    rows = [(", ".join(each.groups), "; ".join(trait.description for trait in each.traits)) for each in clusters]
     data.print_table(["Cluster", "Set apart by"], rows)
 
 

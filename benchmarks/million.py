@@ -40,9 +40,7 @@ def measure(real, count):
         figures["Recall@10 against a full scan of the cluster"] = recall(server, "cluster")
 
         server.stop()
-        server = Server(
-            "--workers", "2", run_tasks=False, **server.settings
-        )  # so that the tail stays unfitted
+        server = Server("--workers", "2", run_tasks=False, **server.settings)  # so that the tail stays unfitted
         try:
             wrk(server.url, similar(), count, seconds=8)
             before = throughput(server.url, similar(), count)
@@ -58,9 +56,7 @@ def measure(real, count):
 def main():
     real = data.documents("ads-100k")
     small, large = measure(real, 100_000), measure(real, 1_000_000)
-    data.print_table(
-        ["", "100,000", "1,000,000"], [[name, shown(small[name]), shown(large[name])] for name in small]
-    )
+    data.print_table(["", "100,000", "1,000,000"], [[name, shown(small[name]), shown(large[name])] for name in small])
 
 
 if __name__ == "__main__":

@@ -66,26 +66,20 @@ def create(client, index, language="en"):
     mappings = {"dynamic": False, "properties": {"title": text, "text": text, "company": {"type": "keyword"}}}
     ok(
         client.put(
-            f"/{index}",
-            json={"settings": {"number_of_shards": 1, "number_of_replicas": 0}, "mappings": mappings},
+            f"/{index}", json={"settings": {"number_of_shards": 1, "number_of_replicas": 0}, "mappings": mappings}
         )
     )
 
 
 def bulks(documents):
-    pairs = [
-        orjson.dumps({"index": {"_id": each["id"]}}) + b"\n" + orjson.dumps(each) + b"\n"
-        for each in documents
-    ]
+    pairs = [orjson.dumps({"index": {"_id": each["id"]}}) + b"\n" + orjson.dumps(each) + b"\n" for each in documents]
     return [b"".join(pairs[start : start + BATCH]) for start in range(0, len(pairs), BATCH)]
 
 
 def load(client, index, bodies):
     for body in bodies:
         headers = {"Content-Type": "application/x-ndjson"}
-        assert not ok(client.post(f"/{index}/_bulk?filter_path=errors", content=body, headers=headers))[
-            "errors"
-        ]
+        assert not ok(client.post(f"/{index}/_bulk?filter_path=errors", content=body, headers=headers))["errors"]
     ok(client.post(f"/{index}/_refresh"))
 
 

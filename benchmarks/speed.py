@@ -14,23 +14,16 @@ from benchmarks.harness import similar, throughput, timed, wrk
 from benchmarks.recall import recall
 from tests.support import ok, refit, settled
 
-RATE, LATENCY, LOAD = (
-    "Similar by id, requests/s",
-    "Median latency, one client, ms",
-    "First POST until searchable, s",
-)
+RATE, LATENCY, LOAD = ("Similar by id, requests/s", "Median latency, one client, ms", "First POST until searchable, s")
 MEMORY, FIT, FIT_MEMORY = "Memory while serving, MB", "Fit from raw text, s", "Peak memory of that fit, MB"
 REFIT = "Refit after 1% of ads changed, s"
 
 
 def measure_opensearch(documents):
     def request(tuned):
-        body = {
-            "query": opensearch.more_like_this("ID", tuned),
-            "_source": ["title", "company", "city", "url"],
-        }
-        before, after = orjson.dumps(body).decode().split("ID")
-        return f"""wrk.format("POST", "/ads/_search", {{["Content-Type"]="application/json"}}, '{before}' .. id .. '{after}')"""
+        body = {"query": opensearch.more_like_this("ID", tuned), "_source": ["title", "company", "city", "url"]}
+        lua = orjson.dumps(body).decode().replace("ID", "' .. id .. '")
+        return f"""wrk.format("POST", "/ads/_search", {{["Content-Type"]="application/json"}}, '{lua}')"""
 
     with opensearch.opensearch() as (client, process):
         opensearch.create(client, "ads")
@@ -61,42 +54,29 @@ def measure_lookalike(lines, documents, postgresql):
         figures[MEMORY] = harness.megabytes(server.process.pid)
         figures["Recall@10 of scope=all"] = recall(server, "all")
 
-        ok(
-            client.post(
-                "/documents",
-                json=[each | {"text": f"{each['text']} Apply now."} for each in documents[::100]],
-            )
-        )
+        ok(client.post("/documents", json=[each | {"text": f"{each['text']} Apply now."} for each in documents[::100]]))
         figures[REFIT] = timed(lambda: refit(client))
         with harness.peak_of_fits(server) as peak:
             # Other stop words make the stored tokens useless.
-            figures[FIT] = timed(
-                lambda: (client.patch("/settings", json={"stop_words": ["zzz"]}), settled(client))
-            )
+            figures[FIT] = timed(lambda: (client.patch("/settings", json={"stop_words": ["zzz"]}), settled(client)))
         figures[FIT_MEMORY] = peak[0]
 
         wrk(url, similar(), ids, seconds=2)
         end = time.monotonic() + 10
-        figures["p99 at 200 requests/s, idle, ms"] = harness.paced_p99(
-            server, ids, lambda: time.monotonic() > end
-        )
+        figures["p99 at 200 requests/s, idle, ms"] = harness.paced_p99(server, ids, lambda: time.monotonic() > end)
         with ThreadPoolExecutor(1) as pool:
-            fitting = pool.submit(
-                lambda: (client.patch("/settings", json={"stop_words": []}), settled(client))
-            )
-            figures["p99 at 200 requests/s, during a refit, ms"] = harness.paced_p99(
-                server, ids, fitting.done
-            )
+            fitting = pool.submit(lambda: (client.patch("/settings", json={"stop_words": []}), settled(client)))
+            figures["p99 at 200 requests/s, during a refit, ms"] = harness.paced_p99(server, ids, fitting.done)
 
         ad = orjson.dumps({"title": documents[0]["title"], "text": documents[0]["text"]}).decode()[1:]
         post = f"""wrk.format("POST", "/documents", nil, '{{"id":"new' .. n .. '",' .. [==[{ad}]==])"""
         figures["Single POSTs/s, 8 writers"] = wrk(url, post, ids, seconds=5)[0]
-        return figures, ok(client.get("/model"))["k"]
+        return figures
 
 
-def measure_textbook(k):
+def measure_textbook():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        seconds, megabytes = pool.submit(textbook.cost, k).result()
+        seconds, megabytes = pool.submit(textbook.cost).result()
     return {FIT: seconds, FIT_MEMORY: megabytes, REFIT: seconds}
 
 
@@ -106,23 +86,22 @@ def shown(value):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--skip", nargs="+", default=[], choices=["opensearch", "postgresql", "textbook"])
+    parser.add_argument("--skip", nargs="+", default=[], choices=["sqlite", "opensearch", "postgresql", "textbook"])
     parser.add_argument("--chart", type=Path, help="an SVG file to draw")
     arguments = parser.parse_args()
     lines = data.lines("ads-100k")
     documents = [orjson.loads(line) for line in lines]
     columns = {}
-    columns["Lookalike"], k = measure_lookalike(lines, documents, postgresql=False)
+    if "sqlite" not in arguments.skip:
+        columns["Lookalike"] = measure_lookalike(lines, documents, postgresql=False)
     if "opensearch" not in arguments.skip:
         columns["OpenSearch"] = measure_opensearch(documents)
     if "postgresql" not in arguments.skip:
-        columns["On PostgreSQL"] = measure_lookalike(lines, documents, postgresql=True)[0]
+        columns["On PostgreSQL"] = measure_lookalike(lines, documents, postgresql=True)
     if "textbook" not in arguments.skip:
-        columns["Textbook"] = measure_textbook(k)
+        columns["Textbook"] = measure_textbook()
     names = dict.fromkeys(name for figures in columns.values() for name in figures)
-    data.print_table(
-        ["", *columns], [[name, *(shown(each.get(name)) for each in columns.values())] for name in names]
-    )
+    data.print_table(["", *columns], [[name, *(shown(each.get(name)) for each in columns.values())] for name in names])
     if arguments.chart:
         rivals = {system: figures for system, figures in columns.items() if system != "On PostgreSQL"}
         panels = {

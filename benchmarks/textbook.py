@@ -13,9 +13,7 @@ from benchmarks import data
 
 def fit(documents, language, k):
     stop_words = "english" if language == "en" else sorted(stop_words_of(language))
-    vectorizer = TfidfVectorizer(
-        ngram_range=(1, 3), sublinear_tf=True, max_features=5000, stop_words=stop_words
-    )
+    vectorizer = TfidfVectorizer(ngram_range=(1, 3), sublinear_tf=True, max_features=5000, stop_words=stop_words)
     matrix = vectorizer.fit_transform(f"{each.get('title', '')} {each.get('text', '')}" for each in documents)
     return matrix, KMeans(k, n_init=1, max_iter=100, random_state=0).fit_predict(matrix)
 
@@ -35,7 +33,7 @@ def method(documents, language, k):
     return hits, clusters
 
 
-def cost(k):
+def cost(k=30):
     """Seconds and peak megabytes on the 100,000 ads. Run it in a process of its own."""
     documents = data.documents("ads-100k")
     started = time.perf_counter()

@@ -27,9 +27,7 @@ class Postgres:
             shutil.chown(self._folder, self._user)
 
     def __enter__(self):
-        self._run(
-            "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"
-        )
+        self._run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
         self.start()
         return self
 

@@ -17,9 +17,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
-needs_shared = pytest.mark.skipif(
-    not SHARED.is_dir(), reason="the real ads in ../shared are not part of the project"
-)
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real ads in ../shared are not part of the project")
 
 TRADES = {
     "nurse": "patients ward medicines clinical wounds hospital bedside triage infection dosage surgical discharge",
@@ -42,11 +40,7 @@ def ads(count, trades=tuple(TRADES)[:3], start=0, seed=0):
         words = chance.choices(TRADES[trade].split(), k=16) + chance.choices(COMMON.split(), k=8)
         chance.shuffle(words)
         title = f"{chance.choice(TRADES[trade].split())} {trade}".title()
-        fields = {
-            "company": f"Firm {number}",
-            "city": chance.choice(CITIES),
-            "price": chance.randrange(20, 80) * 1000,
-        }
+        fields = {"company": f"Firm {number}", "city": chance.choice(CITIES), "price": chance.randrange(20, 80) * 1000}
         made.append({"id": str(number), "title": title, "text": " ".join(words), "trade": trade, **fields})
     return made
 
@@ -115,9 +109,7 @@ def running_fit(client, parent):
             client.post("/model/refit")
         root = psutil.Process(parent.pid)
         with suppress(psutil.NoSuchProcess):
-            return next(
-                (child for child in root.children(recursive=True) if child.nice() > root.nice()), None
-            )
+            return next((child for child in root.children(recursive=True) if child.nice() > root.nice()), None)
 
     return eventually(find)
 
@@ -146,9 +138,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = tempfile.NamedTemporaryFile("ab")  # noqa: SIM115
         command = [sys.executable, "-m", "app", "serve", "--port", str(self.port), *arguments]
-        self.process = subprocess.Popen(
-            command, env=environment(**settings), stdout=self._log, stderr=self._log
-        )
+        self.process = subprocess.Popen(command, env=environment(**settings), stdout=self._log, stderr=self._log)
         headers = {"Authorization": f"Bearer {settings['admin_key']}"} if settings.get("admin_key") else {}
         self.client = httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
         eventually(self._answers)

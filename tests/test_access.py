@@ -65,10 +65,7 @@ def test_without_keys_only_localhost_is_served_and_other_sites_cannot_write(sqli
     for origin in ("https://other.example", "null"):
         refusal(sqlite_api.post("/documents", json=ads(1), headers={"Origin": origin}), 403)
     written = sqlite_api.post("/documents", json=ads(1), headers={"Origin": "http://localhost:5173"})
-    assert (
-        written.status_code == 201
-        and written.headers["access-control-allow-origin"] == "http://localhost:5173"
-    )
+    assert written.status_code == 201 and written.headers["access-control-allow-origin"] == "http://localhost:5173"
 
 
 def test_the_opt_out_admits_addresses_and_listed_names_but_no_other_name(make_api):

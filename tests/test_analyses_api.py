@@ -54,12 +54,7 @@ def test_bad_requests_name_their_cause(make_api):
     api = make_api(run_tasks=False)
     assert "no documents" in refusal(api.post("/group-analyses"), 422)
     assert "no documents" in refusal(api.post("/topics"), 422)
-    assert (
-        ok(api.get("/topics"))["items"]
-        == ok(api.get("/map"))["items"]
-        == ok(api.get("/collections"))["items"]
-        == []
-    )
+    assert ok(api.get("/topics"))["items"] == ok(api.get("/map"))["items"] == ok(api.get("/collections"))["items"] == []
     ok(api.post("/documents", json=sample_ads()))
     for request, cause in [
         ({"by": "town"}, "'town'"),
@@ -146,9 +141,7 @@ def test_the_map_follows_writes_without_a_new_layout(api):
     trades = {ad["id"]: ad["category"] for ad in ads[3:]}
     for key in ("new", "1"):
         point = points[key]
-        nearest = min(
-            trades, key=lambda other: math.dist((point.x, point.y), (points[other].x, points[other].y))
-        )
+        nearest = min(trades, key=lambda other: math.dist((point.x, point.y), (points[other].x, points[other].y)))
         assert (point.title, trades[nearest]) == ("Head Chef", "kitchen")
         assert point.cluster == ok(api.get(f"/documents/{key}/cluster"))["id"]
     assert len(tasks_of(api, "map")) == 1

@@ -13,9 +13,7 @@ def test_an_ad_between_two_trades_shows_both(sqlite_api):
     assert nurse["memberships"][0]["probability"] > 0.8
     first, second = both["memberships"][:2]
     assert {first["id"], second["id"]} == {nurse["id"], accountant["id"]} and second["probability"] > 0.3
-    assert first["id"] == both["id"] and sum(
-        each["probability"] for each in both["memberships"]
-    ) == pytest.approx(1)
+    assert first["id"] == both["id"] and sum(each["probability"] for each in both["memberships"]) == pytest.approx(1)
 
 
 def test_a_cluster_has_typical_documents_and_neighbours(sqlite_api):
@@ -45,32 +43,22 @@ def test_a_label_outlives_refits_and_the_loss_of_the_model(make_api, database_ur
 
 def test_trends_count_expired_ads_and_say_what_rises(sqlite_api):
     def month(number, nurses, developers):
-        made = ads(nurses, ("nurse",), start=number * 100) + ads(
-            developers, ("developer",), start=number * 100 + 50
-        )
+        made = ads(nurses, ("nurse",), start=number * 100) + ads(developers, ("developer",), start=number * 100 + 50)
         return [ad | {"posted_at": f"2020-0{number}-15", "expires_at": "2021-01-01"} for ad in made]
 
     sqlite_api.patch("/settings", json={"k": 2})
     sqlite_api.post("/documents", json=month(1, 5, 15) + month(2, 10, 10) + month(4, 16, 4) + ads(1))
     reply = ok(sqlite_api.get("/trends"))
-    assert (
-        reply["periods"] == ["2020-01-01", "2020-02-01", "2020-03-01", "2020-04-01"] and reply["undated"] == 1
-    )
+    assert reply["periods"] == ["2020-01-01", "2020-02-01", "2020-03-01", "2020-04-01"] and reply["undated"] == 1
     rising, falling = reply["items"]
-    assert (rising["trend"], rising["sizes"], rising["shares"]) == (
-        "rising",
-        [5, 10, 0, 16],
-        [0.25, 0.5, 0, 0.8],
-    )
+    assert (rising["trend"], rising["sizes"], rising["shares"]) == ("rising", [5, 10, 0, 16], [0.25, 0.5, 0, 0.8])
     assert falling["trend"] == "falling"
     assert ok(sqlite_api.get("/trends?filter=trade=developer&periods=3"))["totals"] == [10, 0, 4]
     assert ok(sqlite_api.get(f"/trends?cluster={rising['id']}"))["items"] == [rising]
 
 
 def test_weeks_start_on_monday_in_utc():
-    times = np.array(
-        [to_timestamp(text) for text in ("2027-01-03T23:59", "2027-01-04", "2027-01-03T23:00-02:00")]
-    )
+    times = np.array([to_timestamp(text) for text in ("2027-01-03T23:59", "2027-01-04", "2027-01-03T23:00-02:00")])
     periods, counts = count_by_period(times, np.zeros(3, int), 1, "week", 10)
     assert (periods, counts.tolist()) == (["2026-12-28", "2027-01-04"], [[1, 2]])
 

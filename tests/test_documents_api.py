@@ -8,13 +8,7 @@ NURSE = {"id": "n", "title": "Nurse", "text": "Care for patients"}
 
 
 def test_a_document_comes_back_as_sent(api):
-    sent = NURSE | {
-        "id": 7,
-        "skills": ["c++", None],
-        "pay": {"from": 1.5},
-        "remote": True,
-        "expires_at": None,
-    }
+    sent = NURSE | {"id": 7, "skills": ["c++", None], "pay": {"from": 1.5}, "remote": True, "expires_at": None}
     assert ok(api.post("/documents", json=sent), 201) == {"ids": ["7"]}
     assert ok(api.get("/documents/7")) == sent | {"id": "7"}
 
@@ -32,19 +26,7 @@ def test_a_retried_post_without_id_makes_no_copy(api):
 
 
 def test_awkward_ids_round_trip(api):
-    ids = [
-        "a",
-        "a/b",
-        "a/terms",
-        "100%",
-        "a%2Fb",
-        "é",
-        "https://example.com/?x=1#y",
-        " a ",
-        "A",
-        "a+b",
-        "x" * 2000,
-    ]
+    ids = ["a", "a/b", "a/terms", "100%", "a%2Fb", "é", "https://example.com/?x=1#y", " a ", "A", "a+b", "x" * 2000]
     ok(api.post("/documents", json=[{"id": key, "title": f"Python developer {key[:3]}"} for key in ids]))
     for key in ids:
         path = quote(key, safe="")
@@ -110,10 +92,7 @@ def test_collections_are_apart_and_start_afresh_after_deletion(api):
     api.patch("/settings?collection=a", json={"k": 2})
     assert hit_ids(api.get("/similar/0?collection=a&limit=1")) == ["3"]
     refusal(api.get("/similar/0?collection=b"), 404)
-    assert [(each["name"], each["documents"]) for each in ok(api.get("/collections"))["items"]] == [
-        ("a", 6),
-        ("b", 1),
-    ]
+    assert [(each["name"], each["documents"]) for each in ok(api.get("/collections"))["items"]] == [("a", 6), ("b", 1)]
     ok(api.delete("/collections/a"), 204)
     refusal(api.delete("/collections/a"), 404)
     api.post("/documents?collection=a", json=NURSE)
@@ -128,9 +107,7 @@ def test_listing_filters_sorts_and_pages(api):
         ("c", "Chef", None, "Leeds"),
         ("d", "Chef", 3, None),
     ]
-    api.post(
-        "/documents", json=[dict(zip(("id", "title", "price", "city"), row, strict=True)) for row in rows]
-    )
+    api.post("/documents", json=[dict(zip(("id", "title", "price", "city"), row, strict=True)) for row in rows])
     api.post("/documents", json={"id": "old", "title": "Nurse", "expires_at": "2001-01-01"})
 
     def listed(query):
@@ -151,24 +128,14 @@ def test_listing_filters_sorts_and_pages(api):
 def test_bulk_delete_needs_criteria_and_takes_only_what_matches(api):
     api.post("/documents", json=[*ads(9), NURSE | {"trade": "nurse", "expires_at": "2001-01-01"}])
     api.patch("/settings", json={"stop_words": ["developer"]})
-    for unsafe in (
-        "",
-        "q=",
-        "q=the",
-        "filter=",
-        "filter=prise>1",
-        "filter=price>2027-01-01",
-        "fliter=trade=nurse",
-    ):
+    for unsafe in ("", "q=", "q=the", "filter=", "filter=prise>1", "filter=price>2027-01-01", "fliter=trade=nurse"):
         refusal(api.delete(f"/documents?{unsafe}"), 422)
     assert ok(api.delete("/documents?filter=trade=nurse")) == {"deleted": 4}
     assert ok(api.delete("/documents?q=developer")) == {"deleted": 3}
     assert hit_ids(api.get("/documents?include_expired=true")) == ["2", "5", "8"]
 
 
-@pytest.mark.parametrize(
-    "path", ["/similar/1", "/documents", "/documents/1", "/clusters", "/model", "/health"]
-)
+@pytest.mark.parametrize("path", ["/similar/1", "/documents", "/documents/1", "/clusters", "/model", "/health"])
 def test_an_unknown_parameter_is_named(sqlite_api, path):
     assert "'limt'" in refusal(sqlite_api.get(f"{path}?limt=3"), 422)
 

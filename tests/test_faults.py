@@ -53,10 +53,7 @@ def test_kill_9_under_eight_writers_loses_nothing_that_was_acknowledged(start_se
             while not stop.wait(0.02):
                 start = next(batches)
                 with suppress(httpx.TransportError):
-                    ok(
-                        client.post("/documents", json=[ad | {"batch": start} for ad in ads(5, start=start)]),
-                        201,
-                    )
+                    ok(client.post("/documents", json=[ad | {"batch": start} for ad in ads(5, start=start)]), 201)
                     acknowledged.append(start)
 
     with ThreadPoolExecutor(8) as pool:
@@ -115,9 +112,7 @@ def test_a_failed_fit_leaves_the_old_model_serving_and_is_tried_again(start_serv
     cap_file_size(server, next((tmp_path / "data").glob("*.joblib")).stat().st_size - 1000)
     task = finished(client, ok(client.post("/model/refit")))
     assert task["status"] == "failed" and task["error"]["code"] == "disk_full"
-    assert (
-        "disk is full" in ok(client.get("/model"))["error"] and len(hit_ids(client.get("/similar/0"))) == 10
-    )
+    assert "disk is full" in ok(client.get("/model"))["error"] and len(hit_ids(client.get("/similar/0"))) == 10
     assert 'lookalike_fit_failures_total{collection="default"} 1.0' in client.get("/metrics").text
     assert len(list((tmp_path / "data").glob("*.joblib"))) == 1
 
@@ -148,11 +143,7 @@ def test_a_postgresql_restart_gives_503s_and_then_recovers(start_server):
         client.post("/documents", json=ads(600))
         settled(client)
         postgres.stop()
-        for response in (
-            client.get("/similar/0"),
-            client.get("/ready"),
-            client.post("/documents", json=ads(1)),
-        ):
+        for response in (client.get("/similar/0"), client.get("/ready"), client.post("/documents", json=ads(1))):
             assert "database" in refusal(response, 503)
         ok(client.get("/health"))
         assert "lookalike_database_up 0.0" in client.get("/metrics").text

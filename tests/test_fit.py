@@ -27,15 +27,9 @@ class Fitter:
         self.documents |= {document["id"]: document for document in written}
         draft = fit.Draft(Settings(**settings), self.model)
         changes = [
-            (each["id"], orjson.dumps(each))
-            for each in (written if draft.keeps_tokens else self.documents.values())
+            (each["id"], orjson.dumps(each)) for each in (written if draft.keeps_tokens else self.documents.values())
         ]
-        draft.add(
-            [
-                *(changes[at : at + 500] for at in range(0, len(changes), 500)),
-                [(key, None) for key in deleted],
-            ]
-        )
+        draft.add([*(changes[at : at + 500] for at in range(0, len(changes), 500)), [(key, None) for key in deleted]])
         self.model = draft.fit(lambda ids: [self.documents[key] for key in ids])
         index = Index.of(self.model)
         return {index.id_at(row): index.cluster_at(row) for row in range(index.fitted)}
@@ -47,9 +41,7 @@ def kept(before, after):
 
 def same_model(first, second):
     vectors = np.array_equal(first.embedding.vectors, second.embedding.vectors)
-    return (
-        vectors and np.array_equal(first.labels, second.labels) and first.descriptions == second.descriptions
-    )
+    return vectors and np.array_equal(first.labels, second.labels) and first.descriptions == second.descriptions
 
 
 def test_the_same_data_in_any_order_gives_the_same_model():
@@ -62,9 +54,7 @@ def test_a_dask_cluster_gives_the_same_model():
     distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
     alone, spread = Fitter(), Fitter()
     alone.fit(ads(1200, ALL_TRADES))
-    cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    )
+    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, distributed.Client(cluster) as client, parallel_config("dask", n_jobs=-1):
         spread.fit(ads(1200, ALL_TRADES))
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 3
@@ -75,11 +65,7 @@ def test_the_last_change_of_an_id_holds():
     one, two = ads(2)
     draft = fit.Draft(Settings())
     draft.add(
-        [
-            [("0", orjson.dumps(one)), ("1", orjson.dumps(two))],
-            [("0", None), ("1", None)],
-            [("0", orjson.dumps(one))],
-        ]
+        [[("0", orjson.dumps(one)), ("1", orjson.dumps(two))], [("0", None), ("1", None)], [("0", orjson.dumps(one))]]
     )
     assert draft.fit(lambda ids: [one]).corpus.ids.unpack() == [b"0"]
 
@@ -136,9 +122,7 @@ def test_scanning_the_nearest_cells_first_still_reaches_every_row(monkeypatch):
     row = index.row_of("0")
     monkeypatch.setattr(scan, "CLUSTER_SCAN_ROWS", 50)
     query = Query([Probe.at(index, row)], [index.marks_at(row)])
-    pages = [
-        rank(index, query, Options(limit=100, offset=offset, collapse=False)) for offset in (0, 100, 200)
-    ]
+    pages = [rank(index, query, Options(limit=100, offset=offset, collapse=False)) for offset in (0, 100, 200)]
     found = [index.id_at(row) for page in pages for row in page.rows]
     assert sorted(found) == sorted(key for key in clusters if clusters[key] == clusters["0"] and key != "0")
     scores = [score for page in pages for score in page.scores]

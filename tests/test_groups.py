@@ -36,9 +36,7 @@ def by_name(analysis):
 
 
 def posts(city, *fields):
-    return [
-        {"id": f"{city}{number}", "title": "Flat", "city": city, **each} for number, each in enumerate(fields)
-    ]
+    return [{"id": f"{city}{number}", "title": "Flat", "city": city, **each} for number, each in enumerate(fields)]
 
 
 def test_planted_markets_are_found_by_every_method():
@@ -101,14 +99,10 @@ def test_an_absurd_price_is_ignored_but_a_dear_city_stays_dear(absurd):
     assert groups["C"].traits[0].description == "high price (50,000 against 17,300)"
 
 
-@pytest.mark.parametrize(
-    ("name", "written"), [("Leeds", "LEEDS"), ("newyork", "New York"), ("Austin, TX", "Austin")]
-)
+@pytest.mark.parametrize(("name", "written"), [("Leeds", "LEEDS"), ("newyork", "New York"), ("Austin, TX", "Austin")])
 def test_naming_the_city_changes_nothing(name, written):
     documents = [post | {"city": name} if post["city"] == "Ash" else post for post in market()]
-    named = [
-        post | {"text": f"{post['text']} {written}"} if post["city"] == name else post for post in documents
-    ]
+    named = [post | {"text": f"{post['text']} {written}"} if post["city"] == name else post for post in documents]
     assert run(named, blocks=["text"]) == run(documents, blocks=["text"])
 
 
@@ -173,16 +167,12 @@ def test_values_are_read_as_filters_read_them():
 
 def test_a_city_that_changes_trade_moves():
     later = [
-        post
-        | {"id": f"later{post['id']}", "city": {"Ash": "Oak", "Oak": "Ash"}.get(post["city"], post["city"])}
+        post | {"id": f"later{post['id']}", "city": {"Ash": "Oak", "Oak": "Ash"}.get(post["city"], post["city"])}
         for post in market(15, posted_at="2026-04-30")
     ]
     found = run([*market(60, posted_at="2026-03-01"), *later], period="month", k=3)
     groups = by_name(found)
-    assert [(stay.period, stay.documents) for stay in groups["Elm"].periods] == [
-        ("2026-03", 60),
-        ("2026-04", 15),
-    ]
+    assert [(stay.period, stay.documents) for stay in groups["Elm"].periods] == [("2026-03", 60), ("2026-04", 15)]
     assert [(move.name, move.period, move.from_cluster, move.to_cluster) for move in found.moves] == [
         ("Ash", "2026-04", groups["Elm"].cluster, groups["Yew"].cluster),
         ("Oak", "2026-04", groups["Yew"].cluster, groups["Elm"].cluster),
@@ -201,9 +191,7 @@ def test_labels_and_numbers_are_predicted_from_the_block_that_holds_them():
     assert found.prediction.baseline < 0.4
     assert "'Atlantis'" in found.notes[0]
 
-    numbers = run(
-        market(), blocks=blocks, targets={city: len(trade) for city, trade in labels.items()}
-    ).prediction
+    numbers = run(market(), blocks=blocks, targets={city: len(trade) for city, trade in labels.items()}).prediction
     costs = {each.block: each.cost for each in numbers.without}
     assert numbers.score < numbers.baseline / 5
     assert costs["text"] > numbers.baseline / 2 > costs["categories"]
@@ -240,6 +228,4 @@ def test_groups_that_do_not_differ_are_refused():
 def test_category_shares_alone_find_a_real_citys_other_half():
     from benchmarks import data, groups
 
-    assert (
-        groups.twin_share(data.documents("craigslist-headings"), 0, blocks=["categories"], runs=1)[0] >= 0.95
-    )
+    assert groups.twin_share(data.documents("craigslist-headings"), 0, blocks=["categories"], runs=1)[0] >= 0.95

@@ -29,9 +29,7 @@ def test_no_single_move_improves_k_means():
     points = random.normal(size=(20, 10))
 
     def error(labels):
-        return sum(
-            points[labels == label].var(axis=0).sum() * (labels == label).sum() for label in set(labels)
-        )
+        return sum(points[labels == label].var(axis=0).sum() * (labels == label).sum() for label in set(labels))
 
     labels = clustering.k_means(points, 6, random, 1).labels
     moved = [np.where(np.arange(20) == point, label, labels) for point in range(20) for label in range(6)]
@@ -57,9 +55,7 @@ def test_mean_shift_agrees_with_scikit_learn(bandwidth):
     assert adjusted_rand_score(clustering.mean_shift(points, bandwidth), expected) > 0.9
 
 
-@pytest.mark.parametrize(
-    ("sizes", "split"), [([46], False), ([40, 3], False), ([5, 5, 5], False), ([30, 15], True)]
-)
+@pytest.mark.parametrize(("sizes", "split"), [([46], False), ([40, 3], False), ([5, 5, 5], False), ([30, 15], True)])
 def test_one_big_cluster_and_strays_are_no_split(sizes, split):
     assert clustering.is_split(sizes, 49) == split
 
@@ -72,7 +68,5 @@ def test_pseudo_clusters_overlap_and_need_more_than_half():
 @pytest.mark.parametrize("seed", range(5))
 def test_pseudo_clusters_hold_exactly_the_pairs_that_are_mostly_together(seed):
     shares = np.triu(np.random.default_rng(seed).random((15, 15)), 1)
-    pairs = {
-        pair for members in consensus.pseudo_clusters(shares + shares.T) for pair in combinations(members, 2)
-    }
+    pairs = {pair for members in consensus.pseudo_clusters(shares + shares.T) for pair in combinations(members, 2)}
     assert pairs == set(map(tuple, np.argwhere(shares > 0.5).tolist()))

@@ -11,9 +11,7 @@ POINTS = 10 * np.eye(12)[LABELS] + np.random.default_rng(0).normal(size=(60, 12)
 
 
 def test_pca_worked_by_hand():
-    assert layout.pca(np.array([[0, 0], [0, 0], [9, 12]])) == pytest.approx(
-        np.array([[-5, 0], [-5, 0], [10, 0]])
-    )
+    assert layout.pca(np.array([[0, 0], [0, 0], [9, 12]])) == pytest.approx(np.array([[-5, 0], [-5, 0], [10, 0]]))
 
 
 @pytest.mark.parametrize("has_open_tsne", [True, False])

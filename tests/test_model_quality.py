@@ -42,9 +42,7 @@ def words_of(description):
     return {word for term in description["top_terms"] for word in term["term"].split()}
 
 
-@pytest.mark.parametrize(
-    ("count", "trades"), [(6, 3), (12, 3), (8, 2), (30, 3), (120, 3), (300, 6), (900, 6)]
-)
+@pytest.mark.parametrize(("count", "trades"), [(6, 3), (12, 3), (8, 2), (30, 3), (120, 3), (300, 6), (900, 6)])
 def test_auto_k_finds_the_planted_trades(count, trades):
     assert trades_by_cluster(ads(count, SIX_TRADES[:trades])) == one_each(SIX_TRADES[:trades])
 
@@ -55,9 +53,7 @@ def test_twelve_written_ads_of_three_trades_make_three_clusters():
         by_trade[ad["category"]].append(ad)
     results = []
     for _ in range(30):
-        twelve = [
-            ad for trade in chance.sample(list(by_trade), 3) for ad in chance.sample(by_trade[trade], 4)
-        ]
+        twelve = [ad for trade in chance.sample(list(by_trade), 3) for ad in chance.sample(by_trade[trade], 4)]
         results.append([len(trades) for trades in trades_by_cluster(twelve, "category")])
     # Not every draw: some trades overlap, and four ads of "design and marketing" may well be two trades.
     assert sum(len(sizes) == 3 for sizes in results) >= 26

@@ -11,16 +11,7 @@ def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(start_server,
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"),
         *("--checks", checks, "--header", "Authorization: Bearer secret"),
-        *(
-            "--phases",
-            "examples,fuzzing",
-            "--max-examples",
-            "15",
-            "--seed",
-            "1",
-            "--suppress-health-check",
-            "all",
-        ),
+        *("--phases", "examples,fuzzing", "--max-examples", "15", "--seed", "1", "--suppress-health-check", "all"),
         # These wait for a task, and this server runs none.
         *("--exclude-name-regex", "GET .*/(topics|map)$"),
     ]

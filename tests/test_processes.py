@@ -29,9 +29,7 @@ def test_a_write_shows_at_once_in_every_worker_and_metrics_add_up(start_server, 
 
     def similar_requests():
         families = text_string_to_metric_families(server.client.get("/metrics").text)
-        samples = [
-            sample for family in families for sample in family.samples if sample.name.endswith("_count")
-        ]
+        samples = [sample for family in families for sample in family.samples if sample.name.endswith("_count")]
         return sum(sample.value for sample in samples if sample.labels["route"] == "/similar/{id}")
 
     eventually(lambda: similar_requests() == 45, 10)
@@ -43,9 +41,7 @@ def test_a_write_shows_at_once_in_every_worker_and_metrics_add_up(start_server, 
 
 def test_a_dead_worker_is_replaced_and_a_taken_port_is_refused(start_server, tmp_path):
     server = start_server("--workers", "2")
-    assert (
-        "Cannot listen" in lookalike("serve", "--port", server.port, "--workers", 2, data_dir=tmp_path).stderr
-    )
+    assert "Cannot listen" in lookalike("serve", "--port", server.port, "--workers", 2, data_dir=tmp_path).stderr
     for child in psutil.Process(server.process.pid).children():
         if "spawn_main" in " ".join(child.cmdline()):
             child.kill()

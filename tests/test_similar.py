@@ -62,22 +62,13 @@ def test_hits_are_of_the_seeds_cluster_best_first(board):
     assert {hit["cluster"] for hit in reply["items"]} == {reply["cluster"]["id"]} and not reply["widened"]
     assert set(reply["items"][0]) == {"id", "score", "cluster", "title", "company", "city", "url"}
     assert set(trades(board.get("/similar/0"))) == {"nurse"}
-    assert hit_ids(board.get(f"/similar/0?min_score={scores[3]}")) == [
-        hit["id"] for hit in reply["items"][:4]
-    ]
+    assert hit_ids(board.get(f"/similar/0?min_score={scores[3]}")) == [hit["id"] for hit in reply["items"][:4]]
 
 
 def test_filters(board):
     fields = [
         {"town": "Leeds", "pay": 10, "skills": ["ICU", "a|b"], "on": "2027-01-01T09:00:00Z", "zip": "007"},
-        {
-            "town": "YORK ",
-            "pay": "20.0",
-            "skills": [],
-            "on": "2027-01-01T23:30:00-02:00",
-            "zip": 7,
-            "remote": True,
-        },
+        {"town": "YORK ", "pay": "20.0", "skills": [], "on": "2027-01-01T23:30:00-02:00", "zip": 7, "remote": True},
         {"pay": 30, "address": {"county": "Kent"}, "remote": False},
     ]
     board.add(*(ad | extra for ad, extra in zip(nurses(3, "f", mine=1), fields, strict=True)))
@@ -109,9 +100,7 @@ def test_bad_options_are_explained(sqlite_api):
         "city>5",
         "posted_at>2027",
     ):
-        assert "city=Leeds" in refusal(sqlite_api.get("/similar/0", params={"filter": condition}), 422), (
-            condition
-        )
+        assert "city=Leeds" in refusal(sqlite_api.get("/similar/0", params={"filter": condition}), 422), condition
     assert "Did you mean 'city'" in refusal(sqlite_api.get("/similar/0?filter=City=Leeds"), 422)
     for query, named in (
         ("near=1,2", "radius_km"),
@@ -132,9 +121,7 @@ def test_distance(board):
 
 def test_an_expired_ad_is_a_seed_but_no_hit(board, monkeypatch):
     soon = time.time() + 1000
-    board.add(
-        *nurses(1, "old", mine=1, expires_at="2001-01-01"), *nurses(1, "new", mine=1, expires_at=to_iso(soon))
-    )
+    board.add(*nurses(1, "old", mine=1, expires_at="2001-01-01"), *nurses(1, "new", mine=1, expires_at=to_iso(soon)))
     assert hit_ids(board.get("/similar/0?filter=mine=1")) == ["new0"]
     assert len(hit_ids(board.get("/similar/0?filter=mine=1&include_expired=true"))) == 2
     assert len(hit_ids(board.get("/similar/old0"))) == 10
@@ -144,14 +131,9 @@ def test_an_expired_ad_is_a_seed_but_no_hit(board, monkeypatch):
 
 def test_a_short_filtered_list_is_topped_up_from_other_clusters(board):
     others = [
-        ad | {"id": f"o{ad['id']}", "text": f"{ad['text']} patients ward"}
-        for ad in ads(4, ("developer",), seed=9)
+        ad | {"id": f"o{ad['id']}", "text": f"{ad['text']} patients ward"} for ad in ads(4, ("developer",), seed=9)
     ]
-    board.add(
-        *nurses(2, "n", mine=1),
-        *(ad | {"mine": 1} for ad in others),
-        *nurses(1, "seed", text=TRADES["nurse"]),
-    )
+    board.add(*nurses(2, "n", mine=1), *(ad | {"mine": 1} for ad in others), *nurses(1, "seed", text=TRADES["nurse"]))
     reply = ok(board.get("/similar/seed0?filter=mine=1"))
     assert reply["widened"] and [hit["id"][0] for hit in reply["items"]] == list("nnoooo")
     assert not ok(board.get("/similar/seed0?filter=mine=1&limit=2"))["widened"]
@@ -160,8 +142,7 @@ def test_a_short_filtered_list_is_topped_up_from_other_clusters(board):
 
 def test_reposts_collapse_after_filtering(board):
     seed, hit = (
-        ad | {"text": " ".join(other["text"] for other in nurses(5, ad["id"]))}
-        for ad in nurses(2, "r", mine=1)
+        ad | {"text": " ".join(other["text"] for other in nurses(5, ad["id"]))} for ad in nurses(2, "r", mine=1)
     )
     board.add(
         seed,
@@ -177,15 +158,11 @@ def test_reposts_collapse_after_filtering(board):
 
 def test_one_company_fills_the_list_only_when_no_other_can(board):
     seed = nurses(1, "seed")[0]
-    copies = [
-        seed | {"id": f"c{number}", "company": "ACME" if number % 2 else "Acme"} for number in range(90)
-    ]
+    copies = [seed | {"id": f"c{number}", "company": "ACME" if number % 2 else "Acme"} for number in range(90)]
     board.add(seed, *copies)
 
     def copies_in(query):
-        return sum(
-            key[0] == "c" for key in hit_ids(board.get(f"/similar/seed0?collapse=false&scope=all&{query}"))
-        )
+        return sum(key[0] == "c" for key in hit_ids(board.get(f"/similar/seed0?collapse=false&scope=all&{query}")))
 
     assert [copies_in(query) for query in ("", "per_company=1", "per_company=0", "filter=company=acme")] == [
         3,
@@ -198,9 +175,7 @@ def test_one_company_fills_the_list_only_when_no_other_can(board):
 def test_tied_hits_page_by_id_without_gaps_or_repeats(board):
     seed = nurses(1, "seed", company=None)[0]
     board.add(seed, *(seed | {"id": f"t{number}"} for number in range(90)))
-    pages = [
-        hit_ids(board.get(f"/similar/seed0?collapse=false&limit=7&offset={at}")) for at in range(0, 98, 7)
-    ]
+    pages = [hit_ids(board.get(f"/similar/seed0?collapse=false&limit=7&offset={at}")) for at in range(0, 98, 7)]
     whole = hit_ids(board.get("/similar/seed0?collapse=false&limit=98"))
     assert [key for page in pages for key in page] == whole
     assert whole[:90] == sorted(f"t{number}" for number in range(90))

@@ -29,19 +29,14 @@ def test_twelve_ads_of_three_trades_posted_one_by_one_give_three_clusters(sqlite
 
 @pytest.mark.parametrize("names", [("C++", "C#", "R", "C"), ("Front end", "Back end")])
 def test_kinds_of_developer_differ(sqlite_api, names):
-    post(
-        sqlite_api, *(f"{name} developer" for name in names), *(f"Senior {name} developer" for name in names)
-    )
+    post(sqlite_api, *(f"{name} developer" for name in names), *(f"Senior {name} developer" for name in names))
     for place in range(len(names)):
         assert hit_ids(sqlite_api.get(f"/similar/{place}?scope=all"))[0] == str(place + len(names))
 
 
 def test_terms_are_real_words(sqlite_api):
     sqlite_api.post("/documents", json={"id": "n", "text": "&lt;p&gt;Nurses for सॉफ्टवेयर&lt;/p&gt;"})
-    assert {term["term"] for term in ok(sqlite_api.get("/documents/n/terms"))["items"]} == {
-        "nurses",
-        "सॉफ्टवेयर",
-    }
+    assert {term["term"] for term in ok(sqlite_api.get("/documents/n/terms"))["items"]} == {"nurses", "सॉफ्टवेयर"}
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -74,9 +69,7 @@ def test_degenerate_collections_have_no_empty_cluster(sqlite_api, titles, k, exp
     post(sqlite_api, *titles)
     assert sizes(sqlite_api) == expected
     cluster = ok(sqlite_api.get("/documents/0/cluster"))
-    assert cluster["label"] and sum(each["probability"] for each in cluster["memberships"]) == pytest.approx(
-        1
-    )
+    assert cluster["label"] and sum(each["probability"] for each in cluster["memberships"]) == pytest.approx(1)
     for path in ("/similar/0", "/documents/0/terms", f"/clusters/{cluster['id']}"):
         ok(sqlite_api.get(path))
 
@@ -107,9 +100,7 @@ def test_settings_are_checked_and_take_effect(api):
         ({"ngram_range": [2, 1]}, "ngram"),
     ):
         assert named in refusal(api.patch("/settings", json=bad), 422)
-    assert (
-        ok(api.patch("/settings", json={"k": 2, "stop_words": ["Nurses"], "ngram_range": [1, 2]}))["k"] == 2
-    )
+    assert ok(api.patch("/settings", json={"k": 2, "stop_words": ["Nurses"], "ngram_range": [1, 2]}))["k"] == 2
     assert len(sizes(api)) == 2
     terms = [term["term"] for term in ok(api.get("/documents/0/terms?limit=100"))["items"]]
     assert not any("nurse" in term for term in terms) and any(" " in term for term in terms)

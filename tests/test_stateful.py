@@ -71,9 +71,7 @@ def test_hits_match_a_brute_force_reference(database_url, small_collection, monk
                     if city in (None, self.stored[other]["city"])
                 ]
                 assert [hit["id"] for hit in hits] == [other for other, _ in expected]
-                assert [hit["score"] for hit in hits] == pytest.approx(
-                    [score for _, score in expected], abs=1e-5
-                )
+                assert [hit["score"] for hit in hits] == pytest.approx([score for _, score in expected], abs=1e-5)
 
             @invariant()
             def counts_agree(self):

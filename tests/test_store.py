@@ -76,18 +76,14 @@ def test_a_task_that_keeps_dying_fails_and_fits_back_off(service, monkeypatch):
     for _ in range(3):
         failed = service.collection("default")
         waits.append(round(failed.retry_at - time.time()))
-        assert upkeep.fit_is_due(failed, failed.retry_at) and not upkeep.fit_is_due(
-            failed, failed.retry_at - 0.1
-        )
+        assert upkeep.fit_is_due(failed, failed.retry_at) and not upkeep.fit_is_due(failed, failed.retry_at - 0.1)
         with service.db.write() as connection:
             collections.note_failed_fit(connection, failed.id, "again")
     assert waits == sorted(set(waits))
 
 
 def test_a_steady_trickle_of_writes_is_fitted_after_a_longest_wait():
-    busy = collections.Collection(
-        "c", {}, {}, {}, documents=1000, revision=9, model_file="m", pending_since=100
-    )
+    busy = collections.Collection("c", {}, {}, {}, documents=1000, revision=9, model_file="m", pending_since=100)
     assert not upkeep.fit_is_due(replace(busy, changed_at=110), 110)
     assert upkeep.fit_is_due(replace(busy, changed_at=110), 112)
     assert upkeep.fit_is_due(replace(busy, changed_at=130), 130)
@@ -109,9 +105,7 @@ def test_tombstones_old_models_tasks_and_uploads_are_pruned(service, monkeypatch
 
     def files():
         return sorted(
-            path.name
-            for path in service.config.data_dir.rglob("*")
-            if path.is_file() and ".db" not in path.name
+            path.name for path in service.config.data_dir.rglob("*") if path.is_file() and ".db" not in path.name
         )
 
     upkeep.prune(service, time.time())
@@ -122,9 +116,7 @@ def test_tombstones_old_models_tasks_and_uploads_are_pruned(service, monkeypatch
     assert files() == sorted(["awaited", f"{task.id}.data", service.collection("default").model_file])
 
 
-def test_far_behind_a_bulk_load_queries_are_answered_and_deletions_hold(
-    service, make_api, database_url, monkeypatch
-):
+def test_far_behind_a_bulk_load_queries_are_answered_and_deletions_hold(service, make_api, database_url, monkeypatch):
     monkeypatch.setattr(live, "MOST_PLACED_AT_ONCE", 50)
     monkeypatch.setattr("app.api.views.FIT_WAIT_SECONDS", 0)
     api = make_api(database_url=database_url, run_tasks=False)

@@ -28,10 +28,7 @@ def terms(text, language="en"):
         ("R&D in Python/Django", ["r&d", "python", "django"]),
         ("&lt;p&gt;Nurse", ["nurse"]),
         ("&amp;lt;b&amp;gt;Nurse&amp;nbsp;wanted", ["nurse", "wanted"]),
-        (
-            "<ul><li>Cook</li><li>Clean</li></ul><script>alert(1)</script><style>p{}</style>",
-            ["cook", "clean"],
-        ),
+        ("<ul><li>Cook</li><li>Clean</li></ul><script>alert(1)</script><style>p{}</style>", ["cook", "clean"]),
         ("pay <50k and hours > 30", ["pay", "50k", "hours"]),
         ("**Chef** [apply](https://example.com/jobs) jobs@example.com", ["chef", "apply"]),
         ("Ｎｕｒｓｅ\u00a0Pfle\u00adger", ["nurse", "pfleger"]),
@@ -68,9 +65,7 @@ def test_every_language_can_be_set(language):
 @given(st.lists(st.text(max_size=40), max_size=5))
 def test_a_batch_gives_what_its_texts_give_alone(texts):
     batch = Tokeniser()(texts)
-    assert [batch.terms[batch.texts == place].tolist() for place in range(len(texts))] == list(
-        map(terms, texts)
-    )
+    assert [batch.terms[batch.texts == place].tolist() for place in range(len(texts))] == list(map(terms, texts))
 
 
 def test_fingerprints_tell_light_edits_from_shared_boilerplate():

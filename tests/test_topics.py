@@ -27,12 +27,7 @@ def topics(bags):
 
 def test_each_trade_gets_a_topic(topics):
     words = {trade: {trade, *text.split()} for trade, text in TRADES.items()}
-    found = [
-        trade
-        for top in topics.top_terms
-        for trade in words
-        if {each["term"] for each in top[:5]} <= words[trade]
-    ]
+    found = [trade for top in topics.top_terms for trade in words if {each["term"] for each in top[:5]} <= words[trade]]
     assert sorted(found) == sorted(TRADES)
     assert topics.shares.sum() == pytest.approx(1)
 

@@ -16,9 +16,7 @@ def lines(documents):
 
 
 def upload(api, content, name="ads.jsonl", params=None, **fields):
-    return finished(
-        api, ok(api.post("/imports", files={"file": (name, content)}, data=fields, params=params), 202)
-    )
+    return finished(api, ok(api.post("/imports", files={"file": (name, content)}, data=fields, params=params), 202))
 
 
 def exported(api, **params):
@@ -82,9 +80,7 @@ def test_the_swagger_example_imports(sqlite_api):
     ],
 )
 def test_a_bad_option_is_refused_at_once(make_api, tmp_path, fields, cause):
-    response = make_api(run_tasks=False).post(
-        "/imports?collection=a", files={"file": ("a.csv", TABLE)}, data=fields
-    )
+    response = make_api(run_tasks=False).post("/imports?collection=a", files={"file": ("a.csv", TABLE)}, data=fields)
     assert cause in refusal(response, 422)
     assert not any((tmp_path / "data" / "uploads").iterdir())
 
@@ -104,9 +100,7 @@ def test_an_export_carries_clusters_and_can_be_narrowed(api):
     cluster = ok(api.get("/documents/1/cluster"))
     chosen = exported(api, cluster=cluster["id"])
     assert [each["id"] for each in chosen] == ["1", "10", "4", "7"]
-    assert {(each["cluster"], each["cluster_label"]) for each in chosen} == {
-        (cluster["id"], cluster["label"])
-    }
+    assert {(each["cluster"], each["cluster_label"]) for each in chosen} == {(cluster["id"], cluster["label"])}
     assert [len(exported(api)), len(exported(api, include_expired=False))] == [13, 12]
 
     table = api.get("/export", params={"format": "csv", "filter": "trade=nurse"})

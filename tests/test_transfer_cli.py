@@ -47,15 +47,11 @@ def test_a_mistyped_name_fails_and_overwrites_nothing(run, tmp_path):
 def test_a_crawl_stores_what_it_read_and_fails_for_what_it_did_not(run, tmp_path):
     site = tmp_path / "site"
     site.mkdir()
-    (site / "index.html").write_text(
-        '<html><a href="job-1.html">Chef</a><a href="job-2.html">Gone</a></html>'
-    )
+    (site / "index.html").write_text('<html><a href="job-1.html">Chef</a><a href="job-2.html">Gone</a></html>')
     (site / "job-1.html").write_text("<html><h1>Chef</h1><p>Cook for sixty guests a night.</p></html>")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        result = run(
-            "import", f"http://127.0.0.1:{server.server_port}/", "--follow", "job-", "--delay", 0, "--json"
-        )
+        result = run("import", f"http://127.0.0.1:{server.server_port}/", "--follow", "job-", "--delay", 0, "--json")
         server.shutdown()
     report = orjson.loads(result.stdout)
     assert (result.returncode, report["added"], report["samples"][0]["title"]) == (1, 1, "Chef")

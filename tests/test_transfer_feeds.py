@@ -41,13 +41,7 @@ def test_replace_removes_only_what_its_own_feed_has_lost(service, load):
     tonight = "a,Same,1\nb,New,1\nd,Broken tonight,lots\ne,Added,1\n"
     for dry_run, ids in ((True, "a b c d other posted"), (False, "a b d e other posted")):
         report = load(tonight, feed="nightly", replace=True, dry_run=dry_run)
-        assert (report.added, report.changed, report.unchanged, report.rejected, report.removed) == (
-            1,
-            1,
-            1,
-            1,
-            1,
-        )
+        assert (report.added, report.changed, report.unchanged, report.rejected, report.removed) == (1, 1, 1, 1, 1)
         assert stored_ids(service) == ids.split()
 
     revision = service.collection("default").revision
@@ -57,14 +51,7 @@ def test_replace_removes_only_what_its_own_feed_has_lost(service, load):
 
 @pytest.mark.parametrize(
     "content",
-    [
-        "",
-        b"",
-        "a,,lots\n",
-        "a,Same,1\nb,Cu",
-        'a,Same,1\nb,"Cu',
-        gzip.compress(b"id,title,price\na,Same,1\n")[:-4],
-    ],
+    ["", b"", "a,,lots\n", "a,Same,1\nb,Cu", 'a,Same,1\nb,"Cu', gzip.compress(b"id,title,price\na,Same,1\n")[:-4]],
     ids=["no rows", "no bytes", "all rejected", "cut in a row", "cut in quotes", "cut gzip"],
 )
 def test_nothing_is_removed_after_an_empty_or_incomplete_read(service, load, content):

@@ -43,14 +43,10 @@ class Access:
         if is_public(method, path):
             return "public"
         if not (self._read_key and hmac.compare_digest(key, self._read_key)):
-            raise Unauthorized(
-                "The key is wrong" if key else "Send a key, in the header Authorization: Bearer KEY"
-            )
+            raise Unauthorized("The key is wrong" if key else "Send a key, in the header Authorization: Bearer KEY")
         if (method == "GET" and _READABLE.fullmatch(path)) or (method, path) == ("POST", "/similar"):
             return "read"
-        raise Forbidden(
-            "The read key only reads similar ads, single documents and clusters; this needs the admin key"
-        )
+        raise Forbidden("The read key only reads similar ads, single documents and clusters; this needs the admin key")
 
     def _require_local(self, method: str, path: str, headers: Headers) -> None:
         """A page on any site can make a browser call localhost, directly or under a name of its own."""
@@ -69,8 +65,7 @@ class Access:
             harmless = method in _SAFE_METHODS or ("*" in self._config.cors_origins and path == "/similar")
             if not allowed and not harmless:
                 raise Forbidden(
-                    f"Pages of {origin} may not write here; list it in LOOKALIKE_CORS_ORIGINS",
-                    "origin_not_allowed",
+                    f"Pages of {origin} may not write here; list it in LOOKALIKE_CORS_ORIGINS", "origin_not_allowed"
                 )
 
     def _check_host(self, header: bytes) -> bool:

@@ -82,9 +82,7 @@ class Map(schemas.Items[Point]):
 )
 async def start_groups(
     views: ViewsDep,
-    request: Annotated[
-        groups.GroupRequest | None, Body(examples=[{"by": "city", "k": "auto", "seed": 0}])
-    ] = None,
+    request: Annotated[groups.GroupRequest | None, Body(examples=[{"by": "city", "k": "auto", "seed": 0}])] = None,
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Any:
     """The result is at GET /group-analyses/{id} once the task has succeeded."""
@@ -103,9 +101,7 @@ def list_groups(
     return groups.page(service, collection, limit, offset)
 
 
-@router.get(
-    "/group-analyses/{id}", summary="Get a group analysis", response_model=GroupAnalysis, responses=_OR_TASK
-)
+@router.get("/group-analyses/{id}", summary="Get a group analysis", response_model=GroupAnalysis, responses=_OR_TASK)
 def get_groups(
     id: Annotated[str, Path(description="From POST /group-analyses")],
     service: ServiceDep,
@@ -120,14 +116,10 @@ def get_groups(
     return json_reply(orjson.dumps(about | jobs.result(service, task)))
 
 
-@router.get(
-    "/topics", summary="List the LDA topics, largest first", response_model=Topics, responses=_OR_TASK
-)
+@router.get("/topics", summary="List the LDA topics, largest first", response_model=Topics, responses=_OR_TASK)
 async def list_topics(service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION) -> Response:
     """They are learnt on first use, and again once a tenth of the collection has changed."""
-    return await _result_or_task(
-        service, lambda stale: run_in_threadpool(topics.listing, service, collection, stale)
-    )
+    return await _result_or_task(service, lambda stale: run_in_threadpool(topics.listing, service, collection, stale))
 
 
 @router.post("/topics", status_code=202, summary="Learn the topics now", response_model=schemas.TaskState)
@@ -146,9 +138,7 @@ def start_topics(
     response_model=schemas.Items[TopicWeight],
     responses=_OR_TASK,
 )
-async def document_topics(
-    id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
-) -> Response:
+async def document_topics(id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION) -> Response:
     """Heaviest first; the weights sum to 1. The list is empty if the topics know none of its words."""
     return await _result_or_task(
         service, lambda stale: run_in_threadpool(topics.mixture, service, collection, id, stale)
@@ -162,9 +152,7 @@ async def get_map(
     """A sample, if there are many. It is laid out on first use, and again once a tenth of them have changed."""
 
     async def ask(stale: bool) -> dict[str, Any] | Task:
-        return await run_in_threadpool(
-            maps.points, views.service, await views.usable(collection), method, stale
-        )
+        return await run_in_threadpool(maps.points, views.service, await views.usable(collection), method, stale)
 
     return await _result_or_task(views.service, ask)
 
@@ -179,9 +167,7 @@ def start_map(
     return jobs.describe(maps.start(service, collection, options or maps.MapOptions()))
 
 
-async def _result_or_task(
-    service: Service, ask: Callable[[bool], Awaitable[dict[str, Any] | Task]]
-) -> Response:
+async def _result_or_task(service: Service, ask: Callable[[bool], Awaitable[dict[str, Any] | Task]]) -> Response:
     """`ask` is told whether a stale result will do, as it must once the awaited task has just made it."""
     answer = await ask(False)
     deadline = time.monotonic() + WAIT_SECONDS

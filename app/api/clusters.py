@@ -19,19 +19,14 @@ ClusterId = Annotated[int, Path(openapi_examples={"A cluster": {"value": 0}})]
 class NewLabel(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    label: (
-        Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
-        | None
-    )
+    label: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f]+$")] | None
 
 
 class TrendQuery(clusters.TrendOptions, InCollection):
     pass
 
 
-@router.get(
-    "/clusters", summary="List the clusters, largest first", response_model=schemas.Items[schemas.Cluster]
-)
+@router.get("/clusters", summary="List the clusters, largest first", response_model=schemas.Items[schemas.Cluster])
 async def list_clusters(views: ViewsDep, collection: CollectionName = DEFAULT_COLLECTION) -> Any:
     return {"items": clusters.list_clusters(await views.usable(collection, complete=True))}
 
@@ -45,9 +40,7 @@ async def detail(id: ClusterId, views: ViewsDep, collection: CollectionName = DE
     return await run_in_threadpool(clusters.cluster_detail, await views.usable(collection), id)
 
 
-@router.patch(
-    "/clusters/{id}", summary="Name a cluster; null undoes it", response_model=schemas.ClusterDetail
-)
+@router.patch("/clusters/{id}", summary="Name a cluster; null undoes it", response_model=schemas.ClusterDetail)
 async def relabel(
     id: ClusterId,
     body: Annotated[NewLabel, example({"label": "Software"})],
@@ -62,6 +55,4 @@ async def relabel(
 @router.get("/trends", summary="Get cluster sizes and shares over time", response_model=schemas.Trends)
 async def trends(views: ViewsDep, query: Annotated[TrendQuery, Query()]) -> Any:
     """By `posted_at`. The clusters that gain most share come first."""
-    return await run_in_threadpool(
-        clusters.cluster_trends, await views.usable(query.collection, complete=True), query
-    )
+    return await run_in_threadpool(clusters.cluster_trends, await views.usable(query.collection, complete=True), query)

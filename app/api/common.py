@@ -23,9 +23,7 @@ def decode_segment(segment: str) -> str:
 
 
 PathId = Annotated[
-    str,
-    Path(description="Percent-encoded", openapi_examples={"An ad": {"value": "1"}}),
-    AfterValidator(decode_segment),
+    str, Path(description="Percent-encoded", openapi_examples={"An ad": {"value": "1"}}), AfterValidator(decode_segment)
 ]
 PathUser = Annotated[
     str,
@@ -60,9 +58,7 @@ ServiceDep = Annotated[Service, Depends(_service)]
 async def refuse_unknown_parameters(request: Request) -> None:
     """A mistyped parameter that was ignored would give a wrong answer in silence."""
     if request.scope["query_string"]:
-        operation = (
-            request.app.openapi()["paths"].get(request.scope["route"].path, {}).get(request.method.lower())
-        )
+        operation = request.app.openapi()["paths"].get(request.scope["route"].path, {}).get(request.method.lower())
         if operation is not None:
             known = [each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"]
             for name in request.query_params:
@@ -72,8 +68,7 @@ async def refuse_unknown_parameters(request: Request) -> None:
 
 def unknown_parameter(name: str, known: list[str]) -> InvalidInput:
     return InvalidInput(
-        f"Unknown query parameter {name!r}; this route takes {', '.join(known) or 'none'}",
-        "unknown_parameter",
+        f"Unknown query parameter {name!r}; this route takes {', '.join(known) or 'none'}", "unknown_parameter"
     )
 
 

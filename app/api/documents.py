@@ -21,26 +21,13 @@ _DOCUMENT: dict[str, Any] = {
     "properties": {
         "id": {"type": ["string", "integer", "null"], "description": "If absent, derived from the content"},
         "title": {"type": ["string", "null"]},
-        "text": {
-            "type": ["string", "null"],
-            "description": "Plain, HTML or Markdown; or `description`, `body`",
-        },
+        "text": {"type": ["string", "null"], "description": "Plain, HTML or Markdown; or `description`, `body`"},
         **{name: {"type": ["number", "string", "null"]} for name in ("price", "images", "lat", "lon")},
-        **{
-            name: {"type": ["string", "null"], "description": "ISO 8601"}
-            for name in ("posted_at", "expires_at")
-        },
+        **{name: {"type": ["string", "null"], "description": "ISO 8601"} for name in ("posted_at", "expires_at")},
     },
 }
 _ADS = [
-    {
-        "id": number,
-        "title": title,
-        "text": text,
-        "city": city,
-        "price": price,
-        "posted_at": f"2026-12-0{number}",
-    }
+    {"id": number, "title": title, "text": text, "city": city, "price": price, "posted_at": f"2026-12-0{number}"}
     for number, (title, text, city, price) in enumerate(
         [
             ("Python developer", "Build web services in Python, Django and SQL.", "Leeds", 55000),
@@ -57,12 +44,7 @@ _ADS = [
 
 def _body(schema: dict[str, Any], example: Any) -> dict[str, Any]:
     """These routes parse their own bodies, off the event loop."""
-    return {
-        "requestBody": {
-            "required": True,
-            "content": {"application/json": {"schema": schema, "example": example}},
-        }
-    }
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema, "example": example}}}}
 
 
 class ListQuery(listing.Listing, InCollection):
@@ -80,9 +62,7 @@ class DeleteQuery(Criteria, InCollection):
     response_model=schemas.Ids,
     openapi_extra=_body({"anyOf": [_DOCUMENT, {"type": "array", "items": _DOCUMENT}]}, _ADS),
 )
-async def add(
-    request: Request, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
-) -> Response:
+async def add(request: Request, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION) -> Response:
     """All or nothing. Once this answers, the documents are on disk and have clusters and neighbours."""
     body = await request.body()
     turn: asyncio.Semaphore = request.app.state.bulk_turns if len(body) > 1_000_000 else asyncio.Semaphore()
@@ -105,9 +85,7 @@ async def list_documents(views: ViewsDep, query: Annotated[ListQuery, Query()]) 
 @router.delete("/documents", summary="Delete the documents that match, such as filter=city=Hull")
 async def delete_matching(views: ViewsDep, query: Annotated[DeleteQuery, Query()]) -> schemas.Deleted:
     view = await views.usable(query.collection, complete=True)
-    return schemas.Deleted(
-        deleted=await run_in_threadpool(listing.remove_matching, views.service, view, query)
-    )
+    return schemas.Deleted(deleted=await run_in_threadpool(listing.remove_matching, views.service, view, query))
 
 
 @router.get("/documents/{id}", summary="Get a document", response_model=schemas.StoredDocument)
@@ -126,9 +104,7 @@ async def replace(
     id: PathId, request: Request, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
 ) -> Response:
     body = await request.body()
-    stored, is_new = await run_in_threadpool(
-        lambda: documents.replace(service, collection, id, parse_json(body))
-    )
+    stored, is_new = await run_in_threadpool(lambda: documents.replace(service, collection, id, parse_json(body)))
     return json_reply(stored, 201 if is_new else 200)
 
 
@@ -142,9 +118,7 @@ async def patch(
     id: PathId, request: Request, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
 ) -> Response:
     body = await request.body()
-    return json_reply(
-        await run_in_threadpool(lambda: documents.patch(service, collection, id, parse_json(body)))
-    )
+    return json_reply(await run_in_threadpool(lambda: documents.patch(service, collection, id, parse_json(body))))
 
 
 @router.delete("/documents/{id}", status_code=204, summary="Delete a document")
@@ -153,19 +127,13 @@ def delete(id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT
         raise unknown_document(collection, id)
 
 
-@router.get(
-    "/documents/{id}/cluster", summary="Get a document's cluster", response_model=schemas.DocumentCluster
-)
+@router.get("/documents/{id}/cluster", summary="Get a document's cluster", response_model=schemas.DocumentCluster)
 async def cluster(id: PathId, views: ViewsDep, collection: CollectionName = DEFAULT_COLLECTION) -> Any:
     """`memberships` shares the document among the clusters that it resembles."""
-    return await run_in_threadpool(
-        clusters.document_cluster, views.service, await views.usable(collection), id
-    )
+    return await run_in_threadpool(clusters.document_cluster, views.service, await views.usable(collection), id)
 
 
-@router.get(
-    "/documents/{id}/terms", summary="Get a document's top terms", response_model=schemas.Items[schemas.Term]
-)
+@router.get("/documents/{id}/terms", summary="Get a document's top terms", response_model=schemas.Items[schemas.Term])
 async def terms(
     id: PathId,
     views: ViewsDep,

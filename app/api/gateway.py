@@ -55,9 +55,7 @@ class Gateway:
         scope["path"] = scope["raw_path"].partition(b"?")[0].decode(errors="replace")
         headers = scope["header_values"] = dict(scope["headers"])
         given_id = headers.get(b"x-request-id")
-        request_id = (
-            given_id if given_id and _REQUEST_ID.fullmatch(given_id) else b"%016x" % random.getrandbits(64)
-        )
+        request_id = given_id if given_id and _REQUEST_ID.fullmatch(given_id) else b"%016x" % random.getrandbits(64)
         added = [(b"x-request-id", request_id), (b"x-content-type-options", b"nosniff")]
 
         async def send_marked(message: Message) -> None:
@@ -84,13 +82,8 @@ class Gateway:
             scope["role"] = self._access.role(method, path, headers)
             if method == "GET" and path.startswith("/similar/") and path.count("/") == 2:
                 scope["route_name"] = "/similar/{id}"
-                body = await similar.answer(
-                    self.app.state.views, path[len("/similar/") :], scope["query_string"]
-                )
-                reply_headers = [
-                    (b"content-type", b"application/json"),
-                    (b"content-length", b"%d" % len(body)),
-                ]
+                body = await similar.answer(self.app.state.views, path[len("/similar/") :], scope["query_string"])
+                reply_headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
                 await send({"type": "http.response.start", "status": 200, "headers": reply_headers})
                 await send({"type": "http.response.body", "body": body})
             else:
@@ -101,9 +94,7 @@ class Gateway:
         except ClientDisconnect:
             pass
         except Exception as exception:
-            if (
-                "status" in scope
-            ):  # a streamed reply has begun: breaking it off is all that can tell the client
+            if "status" in scope:  # a streamed reply has begun: breaking it off is all that can tell the client
                 raise
             await problem_of(explain_failure(exception))(scope, receive, send)
 
@@ -121,9 +112,7 @@ def _limited(receive: Receive, limit: int) -> Receive:
         message = await receive()
         received += len(message.get("body", b""))
         if received > limit:
-            raise HTTPException(
-                413, _too_large(limit)
-            )  # the only kind that FastAPI's body parsing lets through
+            raise HTTPException(413, _too_large(limit))  # the only kind that FastAPI's body parsing lets through
         return message
 
     return receive_limited

@@ -22,19 +22,13 @@ async def state(views: ViewsDep, collection: CollectionName = DEFAULT_COLLECTION
 def refit(
     service: ServiceDep,
     collection: CollectionName = DEFAULT_COLLECTION,
-    full: Annotated[
-        bool, Query(description="Learn the vocabulary and weights again, however little changed")
-    ] = False,
+    full: Annotated[bool, Query(description="Learn the vocabulary and weights again, however little changed")] = False,
 ) -> Any:
     """The task covers every write made before this call. Refits also start by themselves after writes."""
     return jobs.describe(models.refit(service, collection, full))
 
 
-@router.get(
-    "/tasks",
-    summary="List the newest tasks, without results",
-    response_model=schemas.Items[schemas.TaskState],
-)
+@router.get("/tasks", summary="List the newest tasks, without results", response_model=schemas.Items[schemas.TaskState])
 def list_tasks(
     service: ServiceDep,
     collection: CollectionName = DEFAULT_COLLECTION,
@@ -73,10 +67,7 @@ def list_collections(service: ServiceDep) -> schemas.Items[schemas.CollectionSta
     return schemas.Items(
         items=[
             schemas.CollectionState(
-                name=each.name,
-                documents=each.documents,
-                pending=each.pending,
-                model_version=each.model_version,
+                name=each.name, documents=each.documents, pending=each.pending, model_version=each.model_version
             )
             for each in models.list_collections(service)
         ]

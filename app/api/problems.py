@@ -44,9 +44,7 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         if isinstance(error.body, bytes) and error.body:
-            return problem_of(
-                InvalidInput("Send the body as JSON, with the header Content-Type: application/json")
-            )
+            return problem_of(InvalidInput("Send the body as JSON, with the header Content-Type: application/json"))
         return problem_of(InvalidInput(describe_validation(error.errors())))
 
     @app.exception_handler(HTTPException)

@@ -58,9 +58,7 @@ async def answer(views: Views, raw_id: str, query_string: bytes) -> bytes:
     view = await views.usable(query.collection, old_model_will_do=True)
     heavy = query.offset + query.limit > _QUICK_DEPTH or len(query.filter) > _QUICK_FILTERS
     if heavy or similar.needs_sql(view, query):
-        return await run_in_threadpool(
-            similar.to_document, views.service, view, decode_segment(raw_id), query
-        )
+        return await run_in_threadpool(similar.to_document, views.service, view, decode_segment(raw_id), query)
     return similar.to_document(views.service, view, decode_segment(raw_id), query)
 
 
@@ -70,15 +68,11 @@ async def to_document(id: PathId, views: ViewsDep, query: Annotated[SimilarQuery
     return json_reply(await run_in_threadpool(similar.to_document, views.service, view, id, query))
 
 
-@router.post(
-    "/similar", summary="List documents like a text or like examples", response_model=schemas.Recommended
-)
+@router.post("/similar", summary="List documents like a text or like examples", response_model=schemas.Recommended)
 async def to_examples(
     request: Request,
     views: ViewsDep,
-    examples: Annotated[
-        similar.Examples, example({"text": "Nurse with five years on a ward", "explain": True})
-    ],
+    examples: Annotated[similar.Examples, example({"text": "Nurse with five years on a ward", "explain": True})],
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Response:
     if examples.user is not None and request.scope["role"] != "admin":
@@ -87,9 +81,7 @@ async def to_examples(
     return json_reply(await run_in_threadpool(similar.to_examples, views.service, view, examples))
 
 
-@router.post(
-    "/feedback", status_code=201, summary="Record a view, like, application or dislike, or an array of them"
-)
+@router.post("/feedback", status_code=201, summary="Record a view, like, application or dislike, or an array of them")
 def record(
     service: ServiceDep,
     items: Annotated[
@@ -112,9 +104,7 @@ def forget(user: PathUser, service: ServiceDep, collection: CollectionName = DEF
     feedback.forget(service, collection, user)
 
 
-@router.get(
-    "/recommendations/{user}", summary="List documents for a user's taste", response_model=schemas.Recommended
-)
+@router.get("/recommendations/{user}", summary="List documents for a user's taste", response_model=schemas.Recommended)
 async def recommend(user: PathUser, views: ViewsDep, query: Annotated[SimilarQuery, Query()]) -> Response:
     """Without what they have seen. A user with no history gets recent documents from across the clusters."""
     view = await views.usable(query.collection)

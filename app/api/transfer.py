@@ -36,18 +36,14 @@ _BODY = {
     "required": True,
     "content": {
         "text/csv": {"schema": {"type": "string"}, "example": _EXAMPLE},
-        "multipart/form-data": {
-            "schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
-        },
+        "multipart/form-data": {"schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}},
     },
 }
 
 
 class ImportQuery(InCollection):
     map: list[Annotated[str, Field(max_length=1000)]] = Field(
-        [],
-        max_length=200,
-        description="`FIELD=COLUMN`, by the column's name or number, such as `title=Position`",
+        [], max_length=200, description="`FIELD=COLUMN`, by the column's name or number, such as `title=Position`"
     )
     no_header: bool = Field(False, description="The first row is an ad; columns are called 1, 2, 3")
     encoding: str | None = Field(None, max_length=40, description="Such as `cp1252`; detected if absent")
@@ -124,9 +120,7 @@ async def export(views: ViewsDep, query: Annotated[ExportQuery, Query()]) -> Str
 def _file_of(form: FormData) -> UploadFile:
     if not isinstance(upload := form.get("file"), UploadFile):
         detail = "Send the file as the multipart field 'file', as in curl -F file=@ads.csv. "
-        raise InvalidInput(
-            detail + "The server never fetches an address; `lookalike import URL` does.", "no_file"
-        )
+        raise InvalidInput(detail + "The server never fetches an address; `lookalike import URL` does.", "no_file")
     return upload
 
 

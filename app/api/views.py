@@ -16,9 +16,7 @@ class Views:
         self.service = service
         self._live = service.live
         self._refreshes: dict[str, asyncio.Future[View]] = {}
-        self._threads = ThreadPoolExecutor(
-            4, "refresh"
-        )  # its own, so that queued writes cannot hold up reads
+        self._threads = ThreadPoolExecutor(4, "refresh")  # its own, so that queued writes cannot hold up reads
 
     async def current(self, name: str, old_model_will_do: bool = False) -> View:
         """It holds every write acknowledged before the call. Requests that need a refresh share one."""
@@ -30,9 +28,7 @@ class Views:
             if refresh is None or refresh.done():
                 refresh = asyncio.get_running_loop().run_in_executor(self._threads, self._live.view, name)
                 self._refreshes[name] = refresh
-                refresh.add_done_callback(
-                    lambda done: self._refreshes.get(name) is done and self._refreshes.pop(name)
-                )
+                refresh.add_done_callback(lambda done: self._refreshes.get(name) is done and self._refreshes.pop(name))
                 return await asyncio.shield(refresh)
             await asyncio.shield(refresh)
 

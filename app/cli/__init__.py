@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
 import os
 import sys
 
@@ -14,12 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (
-    serving.commands,
-    transfer.commands,
-    models.commands,
-    analyses.commands,
-):
+for commands in (serving.commands, transfer.commands, models.commands, analyses.commands):
     app.add_typer(commands)
 
 
@@ -27,6 +23,8 @@ def main() -> None:
     # Work is spread over processes; BLAS threads would only fight them, and make results vary.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # cron's locale may be plain ASCII
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except LookalikeError as error:

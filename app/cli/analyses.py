@@ -37,25 +37,18 @@ def groups(
     k: Annotated[str, typer.Option(help='The number of clusters, or "auto".')] = "auto",
     seed: SeedOption = None,
     blocks: Annotated[
-        list[str] | None,
-        typer.Option("--block", help="shape, categories or text; repeatable. All by default."),
+        list[str] | None, typer.Option("--block", help="shape, categories or text; repeatable. All by default.")
     ] = None,
     text: Annotated[str | None, typer.Option(help="vectors (the default) or topics.")] = None,
     topics: Annotated[int | None, typer.Option(help="The most topics per category.")] = None,
     scaling: Annotated[str | None, typer.Option(help="blocks (the default) or max.")] = None,
     category: Annotated[str | None, typer.Option(help="The field that holds a post's category.")] = None,
-    max_documents: Annotated[
-        int | None, typer.Option(help="How many of a group's newest posts count.")
-    ] = None,
+    max_documents: Annotated[int | None, typer.Option(help="How many of a group's newest posts count.")] = None,
     min_documents: Annotated[int | None, typer.Option(help="Leave out groups with fewer posts.")] = None,
     max_groups: Annotated[int | None, typer.Option(help="How many of the largest groups to compare.")] = None,
     runs: Annotated[int | None, typer.Option(help="The k-means runs behind the consensus.")] = None,
-    stop_words: Annotated[
-        list[str] | None, typer.Option("--stop-word", help="Ignore it; repeatable.")
-    ] = None,
-    period: Annotated[
-        str | None, typer.Option(help="Follow groups by day, week, month, quarter or year.")
-    ] = None,
+    stop_words: Annotated[list[str] | None, typer.Option("--stop-word", help="Ignore it; repeatable.")] = None,
+    period: Annotated[str | None, typer.Option(help="Follow groups by day, week, month, quarter or year.")] = None,
     targets: Annotated[
         list[str] | None, typer.Option("--target", help="To predict, such as Leeds=812000; repeatable.")
     ] = None,
@@ -72,9 +65,7 @@ def groups(
         targets=dict(map(_target, targets)) if targets else None,
     )  # fmt: skip
     with open_service() as service:
-        task = start(
-            service, collection, request, fitted_view(service, collection) if request.narrows else None
-        )
+        task = start(service, collection, request, fitted_view(service, collection) if request.narrows else None)
         analysis = finish(service, task)
     if as_json:
         print_json({"id": task.id} | analysis)
@@ -118,9 +109,7 @@ def _print_analysis(analysis: dict[str, Any]) -> None:
         header = f"Together in more than half of {analysis['consensus']['runs']} runs"
         print_table([header], [[", ".join(names)] for names in pseudo])
     if moves := analysis["moves"]:
-        print_table(
-            ["Group", "Period", "From cluster", "To cluster"], [list(move.values()) for move in moves]
-        )
+        print_table(["Group", "Period", "From cluster", "To cluster"], [list(move.values()) for move in moves])
     if prediction := analysis["prediction"]:
         scores = [("The profiles", prediction["score"]), ("Nothing (the baseline)", prediction["baseline"])]
         scores += [(f"All but {each['block']}", each["score"]) for each in prediction["without"]]
@@ -128,8 +117,7 @@ def _print_analysis(analysis: dict[str, Any]) -> None:
     if left_out := analysis["left_out"]:
         typer.echo(
             printable(
-                "Largest left out: "
-                + ", ".join(f"{each['name']} ({each['documents']})" for each in left_out[:10])
+                "Largest left out: " + ", ".join(f"{each['name']} ({each['documents']})" for each in left_out[:10])
             )
         )
     for note in analysis["notes"]:
@@ -138,9 +126,7 @@ def _print_analysis(analysis: dict[str, Any]) -> None:
 
 @commands.command()
 def topics(
-    document_id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="Show this document's mixture.")
-    ] = None,
+    document_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Show this document's mixture.")] = None,
     collection: CollectionOption = "default",
     k: Annotated[int | None, typer.Option(help="Learn this many topics afresh.")] = None,
     seed: SeedOption = None,
@@ -166,8 +152,7 @@ def topics(
         print_table(["Id", "Share", "Words"], rows)
     else:
         print_table(
-            ["Id", "Weight", "Topic"],
-            [(each["id"], f"{each['weight']:.1%}", each["label"]) for each in reply["items"]],
+            ["Id", "Weight", "Topic"], [(each["id"], f"{each['weight']:.1%}", each["label"]) for each in reply["items"]]
         )
 
 
@@ -195,12 +180,7 @@ def draw_map(
     for point in reply["items"]:
         members[point["cluster"]].append(point)
     rows = [
-        (
-            each["id"],
-            each["label"],
-            len(shown),
-            *(f"{median(point[axis] for point in shown):.2f}" for axis in "xy"),
-        )
+        (each["id"], each["label"], len(shown), *(f"{median(point[axis] for point in shown):.2f}" for axis in "xy"))
         for each in reply["clusters"]
         if (shown := members[each["id"]])
     ]

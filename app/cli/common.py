@@ -74,9 +74,7 @@ def finish(service: "Service", task: "Task") -> Any:
     with jobs.runner(service, wanted=is_ours), progress_bar() as progress:
         bar = progress.add_task(task.kind, total=1)
         while not (state := jobs.get(service, task.id)).finished:
-            progress.update(
-                bar, completed=state.progress, description=state.message or state.status.capitalize()
-            )
+            progress.update(bar, completed=state.progress, description=state.message or state.status.capitalize())
             time.sleep(0.05)
     if state.error:
         raise LookalikeError(state.error["detail"], state.error["code"])

@@ -16,9 +16,7 @@ def serve(
     host: Annotated[str, typer.Option(help="Any but a loopback address needs a key.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     workers: Annotated[int, typer.Option(min=1, max=256, help="One per core serves most requests.")] = 1,
-    demo: Annotated[
-        bool, typer.Option("--demo", help="Load invented sample ads, if there are no ads yet.")
-    ] = False,
+    demo: Annotated[bool, typer.Option("--demo", help="Load invented sample ads, if there are no ads yet.")] = False,
 ) -> None:
     """Migrate the database, then serve the API and the explorer."""
     from app import server

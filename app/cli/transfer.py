@@ -1,7 +1,6 @@
 """Commands that bring ads in and take them out."""
 
 import gzip
-import io
 import os
 import shutil
 import sys
@@ -44,43 +43,31 @@ def import_ads(
     ],
     collection: CollectionOption = "default",
     feed: Annotated[str | None, typer.Option(help="Mark the ads as this feed's.")] = None,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Remove the feed's ads that are no longer in it.")
-    ] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Remove the feed's ads that are no longer in it.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
     as_json: JsonOption = False,
     mapping: Annotated[
         list[str] | None,
-        typer.Option(
-            "--map", metavar="FIELD=COLUMN", help="By name or number; repeatable.", rich_help_panel=_READING
-        ),
+        typer.Option("--map", metavar="FIELD=COLUMN", help="By name or number; repeatable.", rich_help_panel=_READING),
     ] = None,
     no_header: Annotated[
         bool, typer.Option("--no-header", help="The first row is an ad.", rich_help_panel=_READING)
     ] = False,
     encoding: Annotated[str | None, typer.Option(help="Such as cp1252.", rich_help_panel=_READING)] = None,
-    separator: Annotated[
-        str | None, typer.Option(help="A character, or tab.", rich_help_panel=_READING)
-    ] = None,
+    separator: Annotated[str | None, typer.Option(help="A character, or tab.", rich_help_panel=_READING)] = None,
     sheet: Annotated[str | None, typer.Option(help="Of a workbook.", rich_help_panel=_READING)] = None,
     dates: Annotated[DateOrder | None, typer.Option(help="For 01/02/2027.", rich_help_panel=_READING)] = None,
     decimal: Annotated[Decimal | None, typer.Option(help="For 1.234.", rich_help_panel=_READING)] = None,
-    format: Annotated[
-        Format | None, typer.Option(help="If it is not detected.", rich_help_panel=_READING)
-    ] = None,
+    format: Annotated[Format | None, typer.Option(help="If it is not detected.", rich_help_panel=_READING)] = None,
     follow: Annotated[
         str | None,
         typer.Option(
-            metavar="PATTERN",
-            help="Read the ads that a search links to, such as /job/.",
-            rich_help_panel=_WEB,
+            metavar="PATTERN", help="Read the ads that a search links to, such as /job/.", rich_help_panel=_WEB
         ),
     ] = None,
     max_pages: Annotated[int, typer.Option(min=1, help="Of search results.", rich_help_panel=_WEB)] = 10,
     max_ads: Annotated[int, typer.Option(min=1, help="Links to follow.", rich_help_panel=_WEB)] = 1000,
-    delay: Annotated[
-        float, typer.Option(min=0, max=600, help="Seconds between requests.", rich_help_panel=_WEB)
-    ] = 1,
+    delay: Annotated[float, typer.Option(min=0, max=600, help="Seconds between requests.", rich_help_panel=_WEB)] = 1,
 ) -> None:
     """Import ads from CSV, xlsx, JSON, XML feeds, RSS, job boards, web pages and text files."""
     from app.services import imports
@@ -89,9 +76,7 @@ def import_ads(
 
     target = imports.Target(collection, feed, replace, dry_run)
     intake = Intake(
-        ReadOptions(
-            parse_mapping(mapping or []), no_header, encoding, separator, sheet, dates, decimal, format
-        )
+        ReadOptions(parse_mapping(mapping or []), no_header, encoding, separator, sheet, dates, decimal, format)
     )
     sources = locate(names, intake.options, CrawlOptions(follow, max_pages, max_ads, delay), intake.report)
     try:
@@ -130,8 +115,7 @@ def export(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Instead of standard output.")] = None,
     collection: CollectionOption = "default",
     format: Annotated[
-        Literal["jsonl", "csv"] | None,
-        typer.Option(help="By default csv for a .csv file, and otherwise jsonl."),
+        Literal["jsonl", "csv"] | None, typer.Option(help="By default csv for a .csv file, and otherwise jsonl.")
     ] = None,
     cluster: Annotated[list[int] | None, typer.Option(help="Only this cluster; repeatable.")] = None,
     filters: FilterOption = None,
@@ -190,8 +174,6 @@ def _save(chunks: Iterable[bytes], path: Path) -> None:
 
 
 def _print_report(report: "Report") -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # cron's locale may be plain ASCII
-        sys.stdout.reconfigure(errors="backslashreplace")
     if report.mapping:
         rows = [(name, column, _example(report, name)) for name, column in report.mapping.items()]
         print_table(["Field", "Column", "Example"], rows)

@@ -35,21 +35,15 @@ def analyse(
 ) -> results.Analysis:
     """`documents` is gone through once; `read` then fetches the posts that count, by id."""
     selection = select(documents, options)
-    posts = read_posts(
-        selection, read, options, settings, lambda done: progress(0.1 + 0.4 * done, "Reading posts")
-    )
+    posts = read_posts(selection, read, options, settings, lambda done: progress(0.1 + 0.4 * done, "Reading posts"))
     progress(0.5, "Making profiles")
-    profiles = build_profiles(
-        selection, posts, options, lambda done: progress(0.5 + 0.3 * done, "Learning topics")
-    )
+    profiles = build_profiles(selection, posts, options, lambda done: progress(0.5 + 0.3 * done, "Learning topics"))
     describer = Describer(profiles, posts.words, selection.members)
     progress(0.8, "Clustering the groups")
     return _compare(selection, profiles, describer, options)
 
 
-def _compare(
-    selection: Selection, profiles: Profiles, describer: Describer, options: GroupOptions
-) -> results.Analysis:
+def _compare(selection: Selection, profiles: Profiles, describer: Describer, options: GroupOptions) -> results.Analysis:
     names, random = selection.names, np.random.default_rng(options.seed)
     notes = list(_notes_on_input(selection, profiles, options))
     # Rounding keeps equal profiles equal.
@@ -77,10 +71,7 @@ def _compare(
         groups=groups,
         clusters=[
             results.GroupCluster(
-                id=cluster,
-                groups=_named(rows, names),
-                traits=describer.traits(rows),
-                words=describer.words(rows),
+                id=cluster, groups=_named(rows, names), traits=describer.traits(rows), words=describer.words(rows)
             )
             for cluster, rows in enumerate(members)
         ],
@@ -92,9 +83,7 @@ def _compare(
         mean_shift=mean_shift,
         consensus=results.Consensus(runs=options.runs, together=together.round(3).tolist()),
         moves=[
-            results.Move(
-                name=group.name, period=now.period, from_cluster=before.cluster, to_cluster=now.cluster
-            )
+            results.Move(name=group.name, period=now.period, from_cluster=before.cluster, to_cluster=now.cluster)
             for group in groups
             for before, now in pairwise(group.periods)
             if before.cluster != now.cluster
@@ -102,9 +91,7 @@ def _compare(
         prediction=prediction,
         left_out=[
             results.LeftOut(
-                name=name,
-                documents=size,
-                reason="min_documents" if size < options.min_documents else "max_groups",
+                name=name, documents=size, reason="min_documents" if size < options.min_documents else "max_groups"
             )
             for name, size in selection.left_out
         ],
@@ -131,27 +118,18 @@ def _notes_on_input(selection: Selection, profiles: Profiles, options: GroupOpti
         yield f"No group has {options.min_documents} documents with a posted_at in any one {options.period}."
 
 
-def _choose_k(
-    points: Array, tried: list[Partition], knee: int | None, options: GroupOptions, notes: list[str]
-) -> int:
+def _choose_k(points: Array, tried: list[Partition], knee: int | None, options: GroupOptions, notes: list[str]) -> int:
     k = options.k if options.k != "auto" else knee or clustering.best_separated(points, tried)
     if knee is None:
         chosen = f" k={k} separates the groups best, by silhouette." if options.k == "auto" else ""
-        notes.append(
-            f"The curve of mean distance against k has no knee: no number of clusters stands out.{chosen}"
-        )
+        notes.append(f"The curve of mean distance against k has no knee: no number of clusters stands out.{chosen}")
     if k > (distinct := clustering.most_clusters(points)):
         notes.append(f"The groups have only {distinct} distinct profiles, so k is {distinct}.")
     return min(k, distinct)
 
 
 def _groups(
-    selection: Selection,
-    profiles: Profiles,
-    describer: Describer,
-    points: Array,
-    members: list[Array],
-    seed: int,
+    selection: Selection, profiles: Profiles, describer: Describer, points: Array, members: list[Array], seed: int
 ) -> Iterator[results.Group]:
     names, everything = selection.names, profiles.points()
     sizes = np.diff(selection.members.indptr).tolist()

@@ -61,14 +61,7 @@ class Features:
             return None
         names, phrases = ([texts[place] for place in kept if texts] for texts in (self.names, self.phrases))
         return type(self)(
-            self.block,
-            names,
-            phrases,
-            self.means[:, kept],
-            self.counts,
-            self.variance,
-            self.weight,
-            self.is_share,
+            self.block, names, phrases, self.means[:, kept], self.counts, self.variance, self.weight, self.is_share
         )
 
 
@@ -96,9 +89,7 @@ def category_features(posts: Posts, members: Sparse) -> Iterator[Features]:
             used = np.unique(believed.indices)
             if len(used):
                 named = {f"price:{name}": "price" if len(names) == 1 else f"price of {kind}"}
-                yield Features.of(
-                    "categories", named, believed[:, used], prices[~unpriced][used, None], weight
-                )
+                yield Features.of("categories", named, believed[:, used], prices[~unpriced][used, None], weight)
 
 
 def _believable(prices: Array, members: Sparse) -> Sparse:

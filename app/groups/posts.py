@@ -40,11 +40,7 @@ class Posts:
 
 
 def read_posts(
-    selection: Selection,
-    read: Reader,
-    options: GroupOptions,
-    settings: Settings,
-    report: Callable[[float], None],
+    selection: Selection, read: Reader, options: GroupOptions, settings: Settings, report: Callable[[float], None]
 ) -> Posts:
     numbers: list[tuple[float, ...]] = []
     categories: list[str] = []

@@ -30,8 +30,7 @@ def predict(profiles: Profiles, targets: dict[int, float | str], seed: int) -> P
 
     whole, sign = score(profiles.points()), 1 if are_numbers else -1
     lacking = {
-        block: score(profiles.points(without=block) if len(profiles.blocks) > 1 else None)
-        for block in profiles.blocks
+        block: score(profiles.points(without=block) if len(profiles.blocks) > 1 else None) for block in profiles.blocks
     }
     return Prediction(
         metric="mean_absolute_error" if are_numbers else "accuracy",

@@ -49,7 +49,6 @@ def build_profiles(
             scaled += scale(block, groups)
     if not features:
         raise InvalidInput(
-            f"the groups do not differ in any feature of the blocks {', '.join(options.blocks)}",
-            "no_features",
+            f"the groups do not differ in any feature of the blocks {', '.join(options.blocks)}", "no_features"
         )
     return Profiles(features, scaled, groups)

@@ -150,9 +150,7 @@ def _newest(profile: Array, most: int) -> tuple[Array, int]:
     return ranks < most, most
 
 
-def _by_period(
-    group: Array, times: Array, period: Period, fewest: int
-) -> tuple[list[tuple[int, str]], Array]:
+def _by_period(group: Array, times: Array, period: Period, fewest: int) -> tuple[list[tuple[int, str]], Array]:
     """The latest periods' profiles that have enough posts, and each entry's place among them or -1."""
     dated = np.flatnonzero(np.isfinite(times))
     days, day_of = np.unique(times[dated] // 86400, return_inverse=True)

@@ -23,11 +23,7 @@ _FEWEST_POSTS = 10  # on each side of the comparison
 class Describer:
     def __init__(self, profiles: Profiles, words: Bags | None, members: Sparse) -> None:
         groups = profiles.groups
-        named = [
-            (part, scaled)
-            for part, scaled in zip(profiles.features, profiles.scaled, strict=True)
-            if part.names
-        ]
+        named = [(part, scaled) for part, scaled in zip(profiles.features, profiles.scaled, strict=True) if part.names]
         self._columns = [(part, place) for part, _ in named for place in range(len(part.names))]
         none = np.zeros((groups, 0))
         self._counts = np.column_stack([none, *(part.counts[:groups] for part, _ in self._columns)])

@@ -77,9 +77,7 @@ def _project(counts: Sparse, seed: int) -> Array:
 
     uses = document_frequencies(counts)
     counts = counts[:, commonest(uses, uses > 0, 2 * MOST_TERMS)]
-    sample = counts[np.random.default_rng(seed).permutation(counts.shape[0])[:_SAMPLE_POSTS]].astype(
-        np.float32
-    )
+    sample = counts[np.random.default_rng(seed).permutation(counts.shape[0])[:_SAMPLE_POSTS]].astype(np.float32)
     weights = TfidfTransformer(sublinear_tf=True).fit(sample)
     axes = randomized_svd(
         weights.transform(sample), DIMENSIONS, n_oversamples=16, n_iter=_POWER_ROUNDS, random_state=seed

@@ -28,9 +28,7 @@ def id_key(document_id: str) -> int:
 
 def tokenise(documents: Sequence[Document], settings: Settings) -> Tokens:
     """Text 2n is the title of document n, and text 2n + 1 its text."""
-    return settings.tokeniser(
-        [document.get(part) or "" for document in documents for part in ("title", "text")]
-    )
+    return settings.tokeniser([document.get(part) or "" for document in documents for part in ("title", "text")])
 
 
 @dataclass(frozen=True)
@@ -157,8 +155,7 @@ def _marks(documents: Sequence[Document], tokens: Tokens) -> Array:
     marks["id"] = [id_key(document["id"]) for document in documents]
     companies = [document.get("company") for document in documents]
     marks["company"] = [
-        value_key("company", company) if company and isinstance(company, str | int) else 0
-        for company in companies
+        value_key("company", company) if company and isinstance(company, str | int) else 0 for company in companies
     ]
 
     owners, in_text = tokens.texts >> 1, (tokens.texts & 1).astype(bool)

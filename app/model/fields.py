@@ -92,9 +92,7 @@ class Fields:
             kinds[field] = sorted({kind for kind, _ in measures})
             scale = {kind: _scale_key(field, kind) for kind in kinds[field]}
             measured += [
-                (scale[kind], amount, row)
-                for (kind, amount), row in zip(measures, rows, strict=True)
-                if kind != TEXT
+                (scale[kind], amount, row) for (kind, amount), row in zip(measures, rows, strict=True) if kind != TEXT
             ]
         table = np.array(measured, [("scale", "u8"), ("amount", "f8"), ("row", "i4")])
         return cls._sorted(
@@ -119,18 +117,10 @@ class Fields:
 
     @classmethod
     def _sorted(
-        cls,
-        kinds: dict[str, list[str]],
-        keys: Array,
-        key_rows: Array,
-        scales: Array,
-        amounts: Array,
-        rows: Array,
+        cls, kinds: dict[str, list[str]], keys: Array, key_rows: Array, scales: Array, amounts: Array, rows: Array
     ) -> Self:
         by_key, by_amount = np.argsort(keys, kind="stable"), np.lexsort((amounts, scales))
-        return cls(
-            kinds, keys[by_key], key_rows[by_key], scales[by_amount], amounts[by_amount], rows[by_amount]
-        )
+        return cls(kinds, keys[by_key], key_rows[by_key], scales[by_amount], amounts[by_amount], rows[by_amount])
 
     def rows_equal(self, key: int) -> Array:
         return self.key_rows[_span(self.keys, np.uint64(key), np.uint64(key))]

@@ -137,12 +137,8 @@ def _inheritance(previous: Model, corpus: Corpus, settings: Settings) -> lineage
     return lineage.Inheritance(previous.lineage, labels, change, previous.settings.weighs_like(settings))
 
 
-def _describe(
-    corpus: Corpus, labels: Array, settings: Settings, space: Space, read: Reader
-) -> list[Description]:
+def _describe(corpus: Corpus, labels: Array, settings: Settings, space: Space, read: Reader) -> list[Description]:
     k = labels.max() + 1
     most = np.clip(LABEL_DOCUMENTS // k, *LABEL_DOCUMENTS_PER_CLUSTER)
     members = [np.flatnonzero(labels == place)[:most].tolist() for place in range(k)]
-    return describe(
-        [read([corpus.ids[row].decode() for row in rows]) for rows in members], settings, space.weights
-    )
+    return describe([read([corpus.ids[row].decode() for row in rows]) for rows in members], settings, space.weights)

@@ -36,9 +36,7 @@ class Description(TypedDict):
     top_terms: list[WeightedTerm]
 
 
-def describe(
-    samples: Sequence[Sequence[Document]], settings: Settings, weights: Weights
-) -> list[Description]:
+def describe(samples: Sequence[Sequence[Document]], settings: Settings, weights: Weights) -> list[Description]:
     """One description for each cluster, from a random sample of its documents."""
     phrases = Phrases(list(chain.from_iterable(samples)), settings)
     voters = _Voters(samples)
@@ -56,9 +54,7 @@ def describe(
     return [
         {
             "label": label,
-            "top_terms": [
-                {"term": term, "weight": round(score / max(top.values()), 4)} for term, score in top.items()
-            ],
+            "top_terms": [{"term": term, "weight": round(score / max(top.values()), 4)} for term, score in top.items()],
         }
         for label, top in zip(_distinct_labels(tops), tops, strict=True)
     ]
@@ -75,9 +71,7 @@ class _Voters:
             for row, document in enumerate(sample)
         ]
         self._documents = membership_matrix(np.array(voters, int), len(numbering)).tocsr()
-        self._clusters = membership_matrix(
-            np.array([place for place, _ in numbering], int), len(samples)
-        ).tocsr()
+        self._clusters = membership_matrix(np.array([place for place, _ in numbering], int), len(samples)).tocsr()
 
     def shares(self, presence: Sparse) -> Sparse:
         """From documents × phrases, the share of each cluster that uses each phrase."""
@@ -152,8 +146,6 @@ def _distinct_labels(tops: Sequence[dict[str, float]]) -> list[str]:
 def _label_choices(top: dict[str, float]) -> list[str]:
     """The best phrase; failing that, the next ones, joined to it where both fit."""
     first, *others = top or [UNNAMED]
-    choices = [
-        f"{first}, {other}" if len(f"{first} {other}".split()) <= MOST_WORDS else other for other in others
-    ]
+    choices = [f"{first}, {other}" if len(f"{first} {other}".split()) <= MOST_WORDS else other for other in others]
     is_vague = len(first.split()) == 1 and any(top[other] >= SECOND_SCORE * top[first] for other in others)
     return choices if is_vague else [first, *choices]

@@ -40,9 +40,7 @@ def cluster(
 ) -> tuple[Array, Array, Lineage]:
     """Each row's cluster, the centres, and their ids. No cluster is empty. Rows must be in random order."""
     sample = _sample(vectors)
-    afresh = (
-        past is None or not past.same_settings or past.change > RESTART_CHANGE or len(vectors) < FEW_DOCUMENTS
-    )
+    afresh = past is None or not past.same_settings or past.change > RESTART_CHANGE or len(vectors) < FEW_DOCUMENTS
     if past is None:
         past = Inheritance(Lineage(np.zeros(0, int), first_id, 1, [], 0), np.full(len(vectors), -1), 1, False)
     lineage = replace(past.lineage, change_since_elbow=past.lineage.change_since_elbow + past.change)
@@ -68,11 +66,7 @@ def cluster(
     newcomers = np.flatnonzero(ancestors < 0)
     by_size = newcomers[np.argsort(-np.bincount(labels)[newcomers], kind="stable")]
     ids[by_size] = lineage.next_id + np.arange(len(by_size))
-    return (
-        labels,
-        _centres(vectors, labels),
-        replace(lineage, ids=ids, next_id=lineage.next_id + len(by_size)),
-    )
+    return (labels, _centres(vectors, labels), replace(lineage, ids=ids, next_id=lineage.next_id + len(by_size)))
 
 
 def assign(vectors: Array, centres: Array, labels: Array | None = None) -> tuple[Array, Array]:
@@ -97,10 +91,7 @@ def _sample(vectors: Array) -> Array:
 
 def _centres(vectors: Array, labels: Array, k: int | None = None) -> Array:
     k = labels.max() + 1 if k is None else k
-    sums = [
-        kmeans.member_sums(vectors[rows].astype(np.float32), labels[rows], k)
-        for rows in row_chunks(len(labels))
-    ]
+    sums = [kmeans.member_sums(vectors[rows].astype(np.float32), labels[rows], k) for rows in row_chunks(len(labels))]
     return unit_rows(np.sum(sums, axis=0))
 
 

@@ -65,9 +65,7 @@ class Phrases:
             starts = starts[grows]
             hashes = combine(hashes[grows], terms[starts + size])
         # For each phrase: where it stands once, its length, and the two phrases that are one word shorter.
-        self.numbers, self.starts, self.examples, self.sizes, self.parts = map(
-            np.concatenate, zip(*found, strict=True)
-        )
+        self.numbers, self.starts, self.examples, self.sizes, self.parts = map(np.concatenate, zip(*found, strict=True))
 
     def presence(self, in_title: bool) -> Sparse:
         """Documents × phrases: 1 where the title, or else the whole document, has the phrase."""
@@ -87,12 +85,8 @@ class Phrases:
         written: Counter[tuple[int, tuple[str, ...]]] = Counter()
         for phrase, start in zip(self.numbers[chosen].tolist(), self.starts[chosen].tolist(), strict=True):
             words = self.tokens.words[start : start + self.sizes[phrase]].tolist()
-            written[phrase, tuple(spellings[word] for word in words)] += (
-                1 if self.tokens.texts[start] & 1 else 20
-            )
-        return {
-            phrase: _join(words) for phrase, words in dict(sorted(written, key=written.__getitem__)).items()
-        }
+            written[phrase, tuple(spellings[word] for word in words)] += 1 if self.tokens.texts[start] & 1 else 20
+        return {phrase: _join(words) for phrase, words in dict(sorted(written, key=written.__getitem__)).items()}
 
 
 def _join(words: Sequence[str]) -> str:

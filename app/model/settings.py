@@ -20,9 +20,7 @@ class Settings(BaseModel):
     stop_words: tuple[Annotated[str, StringConstraints(max_length=200)], ...] = Field(
         (), max_length=10_000, description="Words and phrases to ignore, beside the language's own"
     )
-    weighting: Literal["auto", "titles", "plain"] = Field(
-        "auto", description="Whether titles teach which words matter"
-    )
+    weighting: Literal["auto", "titles", "plain"] = Field("auto", description="Whether titles teach which words matter")
     ngram_range: tuple[Annotated[int, Field(ge=1, le=3)], ...] = Field(
         (1, 1),
         min_length=2,

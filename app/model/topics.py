@@ -117,7 +117,5 @@ def _top_terms(probabilities: Array, shares: Array, spellings: list[str]) -> lis
     for weights, scores in zip(probabilities.T, relevance.T, strict=True):
         best = commonest(scores, scores > 0, TOP_TERMS)
         best = best[np.argsort(-weights[best], kind="stable")]
-        described.append(
-            [{"term": spellings[word], "weight": round(float(weights[word]), 5)} for word in best]
-        )
+        described.append([{"term": spellings[word], "weight": round(float(weights[word]), 5)} for word in best])
     return described

@@ -77,9 +77,7 @@ def _vocabulary(corpus: Corpus, settings: Settings) -> tuple[Array, Array]:
     kinds = words.terms & KIND_BITS
     small = documents < SMALL_COLLECTION
     frequent = uses >= (1 if small else 2)
-    in_text = _commonest(
-        uses, frequent & (kinds == WORD) & (small | (uses <= documents / 2)), settings.max_features
-    )
+    in_text = _commonest(uses, frequent & (kinds == WORD) & (small | (uses <= documents / 2)), settings.max_features)
     in_title = _commonest(uses, frequent & (kinds == TITLE), TITLE_FEATURES)
     chosen = np.sort(np.concatenate([in_text, in_title]))
     return words.terms[chosen], (np.log((1 + documents) / (1 + uses[chosen])) + 1).astype(np.float32)

@@ -143,12 +143,9 @@ def kinds_of(index: Index, name: str) -> list[str]:
         return [] if _STANDARD_KINDS[name] == TEXT else [_STANDARD_KINDS[name]]
     if name not in index.field_kinds:
         known = sorted(index.field_kinds)
-        hint = "".join(
-            f" Did you mean {close!r}?" for close in get_close_matches(name.lower(), known[:1000], 1)
-        )
+        hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(name.lower(), known[:1000], 1))
         raise InvalidInput(
-            f"No document has the field {name!r}.{hint} The fields are: {', '.join(known[:50])}",
-            "unknown_field",
+            f"No document has the field {name!r}.{hint} The fields are: {', '.join(known[:50])}", "unknown_field"
         )
     return index.field_kinds[name]
 

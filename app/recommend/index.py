@@ -62,10 +62,7 @@ class Index:
         for place in set(labels.tolist()):
             members = labels == place
             old_rows, old_vectors = clusters.get(place, (rows[:0], embedding.vectors[:0]))
-            clusters[place] = (
-                np.append(old_rows, rows[members]),
-                np.vstack([old_vectors, embedding.vectors[members]]),
-            )
+            clusters[place] = (np.append(old_rows, rows[members]), np.vstack([old_vectors, embedding.vectors[members]]))
 
         # Joining pieces of like size keeps them few, at a cost per write that grows only with log(tail).
         pieces = [*self.parts[1:], corpus]
@@ -125,9 +122,7 @@ class Index:
 
     def top_terms_at(self, row: int) -> tuple[Array, Array]:
         """The row's heaviest features and their weights."""
-        embedding, place = (
-            (self.model.embedding, row) if row < self.fitted else (self.tail, row - self.fitted)
-        )
+        embedding, place = (self.model.embedding, row) if row < self.fitted else (self.tail, row - self.fitted)
         return embedding.features[place], embedding.weights[place]
 
     def _locate(self, row: int) -> tuple[Corpus, int]:
@@ -141,9 +136,7 @@ class Index:
         if not len(rows) or rows[-1] < self.fitted:
             return self.model.embedding.take(rows)
         fitted = np.count_nonzero(rows < self.fitted)
-        return Embedding.stack(
-            [self.model.embedding.take(rows[:fitted]), self.tail.take(rows[fitted:] - self.fitted)]
-        )
+        return Embedding.stack([self.model.embedding.take(rows[:fitted]), self.tail.take(rows[fitted:] - self.fitted)])
 
     def mask(self, rows_in: Callable[[Corpus], Array]) -> Array:
         """True for the rows that the function finds in each part."""
@@ -152,9 +145,7 @@ class Index:
             mask[start:][rows_in(part)] = True
         return mask
 
-    def between(
-        self, name: str, kind: str, low: float = -math.inf, high: float = math.inf
-    ) -> tuple[Array, Array]:
+    def between(self, name: str, kind: str, low: float = -math.inf, high: float = math.inf) -> tuple[Array, Array]:
         """The rows, dead ones too, with a number or date of this field in a range; and those values."""
         found = [part.fields.between(name, kind, low, high) for part in self.parts]
         rows = [rows + start for (rows, _), start in zip(found, self.starts, strict=False)]

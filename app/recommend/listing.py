@@ -21,12 +21,8 @@ class Criteria(Filters):
         mask = super().passing(index)
         if self.cluster:
             if unknown := sorted(set(self.cluster) - set(index.cluster_ids)):
-                raise InvalidInput(
-                    f"There is no cluster {unknown[0]}; GET /clusters lists them", "unknown_cluster"
-                )
-            mask = mask & np.array([cluster in self.cluster for cluster in index.cluster_ids]).take(
-                index.labels
-            )
+                raise InvalidInput(f"There is no cluster {unknown[0]}; GET /clusters lists them", "unknown_cluster")
+            mask = mask & np.array([cluster in self.cluster for cluster in index.cluster_ids]).take(index.labels)
         if self.q and self.q.strip():
             mask = mask & with_words(index, self.q)
         return mask
@@ -49,6 +45,4 @@ def first_by_value(index: Index, mask: Array, values: Array, count: int) -> list
     bar = np.partition(passing, last)[last]
     rows = np.flatnonzero(mask & (values < bar))
     ahead = sorted(zip(values[rows].tolist(), map(index.id_at, rows.tolist()), strict=True))
-    return [document_id for _, document_id in ahead] + first_by_id(
-        index, mask & (values == bar), count - len(ahead)
-    )
+    return [document_id for _, document_id in ahead] + first_by_id(index, mask & (values == bar), count - len(ahead))

@@ -58,9 +58,7 @@ class Probe:
         term_weights = np.zeros_like(first.term_weights)
         blended = unit_rows(shares @ np.array([probe.term_weights[used] for probe in probes]))
         term_weights[used] = np.rint(blended * WEIGHT_UNIT)
-        return cls(
-            quantise(shares @ np.array([probe.vector for probe in probes])), term_weights, first.place, weight
-        )
+        return cls(quantise(shares @ np.array([probe.vector for probe in probes])), term_weights, first.place, weight)
 
     def search_vector(self) -> Array:
         """Leans away from the dislikes, so that the candidates include some that escape them."""

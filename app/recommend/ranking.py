@@ -26,15 +26,11 @@ class Options(Filters):
         "the seed is alone. `cluster`: never topped up. `all`: the whole collection.",
     )
     collapse: bool = Field(True, description="Leave out reposts of the seed; show reposts of a hit once")
-    per_company: int = Field(
-        3, ge=0, description="Most hits from one company while others can fill the list; 0: any"
-    )
+    per_company: int = Field(3, ge=0, description="Most hits from one company while others can fill the list; 0: any")
     min_score: float | None = Field(None, ge=0, le=1)
     explain: bool = Field(False, description="Add the terms that each hit shares with the seed")
     fields: list[str] | None = Field(
-        None,
-        max_length=200,
-        description="The stored fields of each hit, instead of title, company, city and url",
+        None, max_length=200, description="The stored fields of each hit, instead of title, company, city and url"
     )
 
     @field_validator("fields", mode="before")
@@ -91,9 +87,7 @@ class _Selection:
         self._cap = options.per_company
         self._seed_ids = {marks[0] for marks in query.seeds}
         self._settled: set[int] = set()
-        self._texts: dict[
-            int, list[int]
-        ] = {}  # for a title, the fingerprints of the seeds and hits that bear it
+        self._texts: dict[int, list[int]] = {}  # for a title, the fingerprints of the seeds and hits that bear it
         self._company_hits: dict[int, int] = {}
         self._full_companies: set[int] = set()
         for _, _, title, text in query.seeds:

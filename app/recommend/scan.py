@@ -40,9 +40,7 @@ def nearest_rows(
             bar = np.partition(likeness, -pool)[-pool] if pool < len(rows) else 0
             candidates = rows[(likeness >= bar if bar > 0 else likeness > 0).nonzero()[0]]
             scores = probe.scores(index.take(candidates), term_share)
-            yield from _best_first(
-                index, scores, candidates, pool // _TRUSTED_SHARE if bar > 0 else len(rows)
-            )
+            yield from _best_first(index, scores, candidates, pool // _TRUSTED_SHARE if bar > 0 else len(rows))
             if bar <= 0:
                 break
             pool *= 4
@@ -75,9 +73,7 @@ def _best_first(index: Index, scores: Array, rows: Array, most: int) -> Iterator
     """About `most` rows: a tie is never cut."""
     whole_scores = np.minimum(scores * SCORE_UNIT, SCORE_UNIT).astype(int)
     order = whole_scores.argsort()[::-1]
-    for score, group in groupby(
-        zip(whole_scores[order].tolist(), rows[order].tolist(), strict=True), itemgetter(0)
-    ):
+    for score, group in groupby(zip(whole_scores[order].tolist(), rows[order].tolist(), strict=True), itemgetter(0)):
         if most <= 0 or score <= 0:
             return
         tied = list(group)
@@ -101,9 +97,7 @@ def _batches(index: Index, vector: Array, mask: Array, place: int | None) -> Ite
         yield rows, likeness
 
 
-def _fitted_batches(
-    index: Index, vector: Array, mask: Array, place: int | None
-) -> Iterator[tuple[Array, Array]]:
+def _fitted_batches(index: Index, vector: Array, mask: Array, place: int | None) -> Iterator[tuple[Array, Array]]:
     cells, vectors = index.model.cells, index.model.embedding.vectors
     if place is None:
         first, last, budget = 0, len(cells.centres), max(COLLECTION_SCAN_ROWS, index.fitted // 25)
@@ -135,8 +129,6 @@ def _fitted_batches(
         done, reach = 0, budget * (end - start) // passing
         while done < len(order):
             upto = max(totals.searchsorted(reach) + 1, done + 1)
-            found_rows, found = zip(
-                *map(scan, starts[done:upto].tolist(), ends[done:upto].tolist()), strict=True
-            )
+            found_rows, found = zip(*map(scan, starts[done:upto].tolist(), ends[done:upto].tolist()), strict=True)
             yield np.concatenate(found_rows), np.concatenate(found)
             done, reach = upto, reach * 4

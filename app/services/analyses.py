@@ -27,11 +27,7 @@ class Stored(NamedTuple):
 
 
 def basis(collection: Collection) -> dict[str, Any]:
-    return {
-        "revision": collection.revision,
-        "documents": collection.documents,
-        "settings": _wording(collection),
-    }
+    return {"revision": collection.revision, "documents": collection.documents, "settings": _wording(collection)}
 
 
 def _wording(collection: Collection) -> dict[str, Any]:
@@ -54,10 +50,7 @@ def renew(service: Service, collection: Collection, kind: str, params: dict[str,
     """Join a task that is under way with the `alike` parameters, or start one."""
     with service.db.read() as connection:
         for task in tasks.active(connection):
-            if (task.collection_id, task.kind) == (
-                collection.id,
-                kind,
-            ) and alike.items() <= task.params.items():
+            if (task.collection_id, task.kind) == (collection.id, kind) and alike.items() <= task.params.items():
                 return task
     return start(service, collection.name, kind, params)
 

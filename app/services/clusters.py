@@ -62,9 +62,7 @@ def cluster_detail(view: View, cluster_id: int) -> dict[str, Any]:
     core = Probe.blend([Probe.at(index, row) for row in _core_rows(index, place)], 1)
     typical = rank(index, Query([core], []), Options(limit=TYPICAL_DOCUMENTS, scope="cluster", per_company=1))
     likeness = index.model.centres @ index.model.centres[place]
-    others = [
-        other for other in np.argsort(-likeness).tolist() if other != place and index.cluster_sizes[other]
-    ]
+    others = [other for other in np.argsort(-likeness).tolist() if other != place and index.cluster_sizes[other]]
     return _summary(view, index, place) | {
         "typical_documents": [
             orjson.loads(b"{%b}" % index.card_at(row)) | {"score": score}
@@ -92,16 +90,12 @@ def set_label(service: Service, view: View, cluster_id: int, label: str | None) 
 def document_cluster(service: Service, view: View, document_id: str) -> dict[str, Any]:
     index, row = place_document(service, view, document_id)
     model, place = index.model, index.labels.item(row)
-    shares = memberships(
-        index.take(np.array([row])).vectors, model.centres, model.sharpness, np.array([place])
-    )[0]
+    shares = memberships(index.take(np.array([row])).vectors, model.centres, model.sharpness, np.array([place]))[0]
     likely = [other for other in np.argsort(-shares).tolist() if shares[other] >= LEAST_MEMBERSHIP]
     likely = [place, *(other for other in likely if other != place and index.cluster_sizes[other])]
     total = shares[likely].sum()
     return _summary(view, index, place) | {
-        "memberships": [
-            _named(view, index, other) | {"probability": float(shares[other] / total)} for other in likely
-        ]
+        "memberships": [_named(view, index, other) | {"probability": float(shares[other] / total)} for other in likely]
     }
 
 
@@ -116,13 +110,7 @@ def document_terms(service: Service, view: View, document_id: str, limit: int) -
 
 def cluster_trends(view: View, options: TrendOptions) -> dict[str, Any]:
     """Shares are of all documents that pass the filters, so choosing clusters does not change them."""
-    reply: dict[str, Any] = {
-        "interval": options.interval,
-        "periods": [],
-        "totals": [],
-        "undated": 0,
-        "items": [],
-    }
+    reply: dict[str, Any] = {"interval": options.interval, "periods": [], "totals": [], "undated": 0, "items": []}
     if (index := view.index) is None:
         return reply
     Criteria(cluster=options.cluster).passing(index)  # refuses an unknown cluster
@@ -137,12 +125,7 @@ def cluster_trends(view: View, options: TrendOptions) -> dict[str, Any]:
         if sizes.any() and (not options.cluster or index.cluster_ids[place] in options.cluster):
             direction, change = trends.trend(sizes, totals)
             shares = np.round(sizes / np.maximum(totals, 1), 4).tolist()
-            series = {
-                "sizes": sizes.tolist(),
-                "shares": shares,
-                "trend": direction,
-                "change": round(change, 4),
-            }
+            series = {"sizes": sizes.tolist(), "shares": shares, "trend": direction, "change": round(change, 4)}
             reply["items"].append(_named(view, index, place) | series)
     reply["items"].sort(key=lambda item: -item["change"])
     return reply | {"periods": periods, "totals": totals.tolist(), "undated": int(mask.sum()) - len(rows)}
@@ -150,11 +133,7 @@ def cluster_trends(view: View, options: TrendOptions) -> dict[str, Any]:
 
 def _find(view: View, cluster_id: int) -> tuple[Index, int]:
     index = view.index
-    if (
-        index
-        and cluster_id in index.cluster_ids
-        and index.cluster_sizes[place := index.cluster_ids.index(cluster_id)]
-    ):
+    if index and cluster_id in index.cluster_ids and index.cluster_sizes[place := index.cluster_ids.index(cluster_id)]:
         return index, place
     raise NotFound(f"There is no cluster {cluster_id}; GET /clusters lists them", "cluster_not_found")
 

@@ -27,9 +27,7 @@ def add(service: Service, collection: str, payload: Any) -> list[str]:
             for item in payload:
                 checked.append(check_document(item))
         except InvalidInput as error:
-            raise InvalidInput(
-                f"Item {len(checked)}: {error.detail}. Nothing was stored.", error.code
-            ) from None
+            raise InvalidInput(f"Item {len(checked)}: {error.detail}. Nothing was stored.", error.code) from None
     write(service, collection, checked)
     return [document.id for document in checked]
 
@@ -46,9 +44,7 @@ def write(service: Service, collection: str, checked: Sequence[Checked], feed: s
 def get(service: Service, collection: str, document_id: str) -> bytes:
     """As JSON."""
     with service.db.read() as connection:
-        found = documents.bodies(
-            connection, collections.get(connection, collection).id, _valid([document_id])
-        )
+        found = documents.bodies(connection, collections.get(connection, collection).id, _valid([document_id]))
     if not found:
         raise unknown_document(collection, document_id)
     return found[document_id]
@@ -79,21 +75,15 @@ def patch(service: Service, collection: str, document_id: str, payload: Any) -> 
 def remove(service: Service, collection: str, ids: Sequence[str]) -> int:
     """How many of the documents existed."""
     with service.db.write() as connection:
-        return documents.remove(
-            connection, collections.lock(connection, collection, create=False), _valid(ids)
-        )
+        return documents.remove(connection, collections.lock(connection, collection, create=False), _valid(ids))
 
 
-def scan(
-    service: Service, collection_id: int, unexpired_at: float | None = None
-) -> Iterator[list[tuple[str, bytes]]]:
+def scan(service: Service, collection_id: int, unexpired_at: float | None = None) -> Iterator[list[tuple[str, bytes]]]:
     """Every id and its JSON in batches, by id. No transaction stays open between batches."""
     last = ""
     while True:
         with service.db.read() as connection:
-            batch = documents.page(
-                connection, collection_id, _SCAN_ROWS, after_id=last, unexpired_at=unexpired_at
-            )
+            batch = documents.page(connection, collection_id, _SCAN_ROWS, after_id=last, unexpired_at=unexpired_at)
         if not batch:
             return
         yield batch

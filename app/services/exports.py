@@ -32,9 +32,7 @@ def export(service: Service, view: View, options: Export) -> Iterator[bytes]:
     if options.narrows:
         batches = _chosen(service, view, listing.matching_ids(view, options))
     else:
-        batches = documents.scan(
-            service, view.collection.id, None if options.include_expired else time.time()
-        )
+        batches = documents.scan(service, view.collection.id, None if options.include_expired else time.time())
     return _WRITERS[options.format](_with_clusters(view, batches))
 
 
@@ -52,6 +50,4 @@ def _with_clusters(view: View, batches: Iterator[list[tuple[str, bytes]]]) -> It
         if index is None or (row := index.row_of(id)) is None:
             yield Exported(body, None, None)
         else:
-            yield Exported(
-                body, index.cluster_at(row), clusters.label_of(view, index, index.labels.item(row))
-            )
+            yield Exported(body, index.cluster_at(row), clusters.label_of(view, index, index.labels.item(row)))

@@ -40,11 +40,7 @@ def record(service: Service, collection: str, items: Sequence[Feedback]) -> None
     now = time.time()
     events = []
     for place, item in enumerate(items, 1 - len(items)):
-        at = (
-            now + place * 1e-6
-            if item.at is None
-            else item.at.replace(tzinfo=item.at.tzinfo or UTC).timestamp()
-        )
+        at = now + place * 1e-6 if item.at is None else item.at.replace(tzinfo=item.at.tzinfo or UTC).timestamp()
         events.append((item.user, item.id, str(item.kind), min(at, now)))
     with service.db.write() as connection:
         locked = collections.lock(connection, collection, create=False)

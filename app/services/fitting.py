@@ -74,9 +74,7 @@ def load_model(service: Service, collection: Collection) -> Model | None:
         return None
 
 
-def _gather(
-    service: Service, base: Collection, draft: Draft, after: int, progress: Progress, follow: bool
-) -> int:
+def _gather(service: Service, base: Collection, draft: Draft, after: int, progress: Progress, follow: bool) -> int:
     """Add changes until none is left, and return the revision reached. They commit in order, so none is missed."""
     first, deadline = after, time.monotonic() + LONGEST_FOLLOWING_SECONDS
     at_once = _DASK_BATCHES if service.config.dask_scheduler else 1

@@ -55,13 +55,9 @@ def run(job: Job) -> dict[str, Any]:
     return analyse(reported(), read, request, settings, job.progress).model_dump()
 
 
-def _documents(
-    service: Service, collection: Collection, criteria: Criteria, view: View | None
-) -> Iterator[Document]:
+def _documents(service: Service, collection: Collection, criteria: Criteria, view: View | None) -> Iterator[Document]:
     if view is None:
-        for batch in documents.scan(
-            service, collection.id, None if criteria.include_expired else time.time()
-        ):
+        for batch in documents.scan(service, collection.id, None if criteria.include_expired else time.time()):
             yield from (orjson.loads(body) for _, body in batch)
         return
     ids = listing.matching_ids(view, criteria)
@@ -72,9 +68,7 @@ def _documents(
 def get(service: Service, task_id: str) -> Task:
     task = jobs.get(service, task_id)
     if task.kind != KIND:
-        raise NotFound(
-            f"The task '{task_id}' is not a group analysis; see GET /tasks/{task_id}", "task_not_found"
-        )
+        raise NotFound(f"The task '{task_id}' is not a group analysis; see GET /tasks/{task_id}", "task_not_found")
     return task
 
 

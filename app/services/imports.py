@@ -49,15 +49,11 @@ class ImportFailed(LookalikeError):
 
     def __init__(self, cause: LookalikeError, report: Report) -> None:
         stored = 0 if report.dry_run else report.added + report.changed
-        kept = (
-            f" The {counted(stored, 'ad')} read until then stayed stored; none was removed." if stored else ""
-        )
+        kept = f" The {counted(stored, 'ad')} read until then stayed stored; none was removed." if stored else ""
         super().__init__(f"{cause.detail.rstrip('.')}.{kept}", cause.code)
         self.status = cause.status
         self.report = report
-        self.question = (
-            {"option": cause.option, "choices": cause.choices} if isinstance(cause, NeedsOption) else {}
-        )
+        self.question = {"option": cause.option, "choices": cause.choices} if isinstance(cause, NeedsOption) else {}
         self.extra = {**self.question, "columns": report.columns, "report": report.as_dict()}
 
 
@@ -115,9 +111,7 @@ class _Destination:
                     committed.result()
                 on_batch()
                 inserted: Future[None] = Future()
-                committed = writer.submit(
-                    self._compare if self._target.dry_run else self._write, batch, inserted
-                )
+                committed = writer.submit(self._compare if self._target.dry_run else self._write, batch, inserted)
                 wait([inserted, committed], return_when=FIRST_COMPLETED)
             if committed is not None:
                 committed.result()

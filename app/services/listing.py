@@ -19,9 +19,7 @@ from app.store import collections, documents
 
 
 class Listing(Criteria):
-    sort: str | None = Field(
-        None, max_length=200, description="A field, or `-` and a field for falling order"
-    )
+    sort: str | None = Field(None, max_length=200, description="A field, or `-` and a field for falling order")
     limit: int = Field(20, ge=1, le=100)
     offset: int = Field(0, ge=0, le=100_000_000)
 
@@ -49,9 +47,7 @@ def page(service: Service, view: View, listing: Listing) -> Page:
     if (index := view.index) is None:
         return Page([], 0)
     mask = listing.passing(index)
-    ids = _first(service, view, index, mask, listing.sort or "id", listing.offset + listing.limit)[
-        listing.offset :
-    ]
+    ids = _first(service, view, index, mask, listing.sort or "id", listing.offset + listing.limit)[listing.offset :]
     with service.db.read() as connection:
         bodies = documents.bodies(connection, view.collection.id, ids)
     return Page([bodies[key] for key in ids if key in bodies], int(np.count_nonzero(mask)))
@@ -82,9 +78,7 @@ def remove_matching(service: Service, view: View, criteria: Criteria) -> int:
 def _first(service: Service, view: View, index: Index, mask: Array, sort: str, count: int) -> list[str]:
     name, falling = sort.removeprefix("-").strip(), sort.startswith("-")
     if name == "id":
-        return (
-            first_by_id(index, mask, len(mask))[::-1][:count] if falling else first_by_id(index, mask, count)
-        )
+        return first_by_id(index, mask, len(mask))[::-1][:count] if falling else first_by_id(index, mask, count)
     kinds = kinds_of(index, name)
     if not kinds or DATE in kinds or NUMBER in kinds:
         values = index.column(name, DATE if DATE in kinds else NUMBER)
@@ -97,17 +91,10 @@ def _first(service: Service, view: View, index: Index, mask: Array, sort: str, c
         for document in service.read(view.collection.id, ids[start : start + documents.BATCH_ROWS]):
             if text := _sort_text(document, name):
                 texts[document["id"]] = text
-    return [
-        *sorted(texts, key=texts.__getitem__, reverse=falling),
-        *(key for key in ids if key not in texts),
-    ][:count]
+    return [*sorted(texts, key=texts.__getitem__, reverse=falling), *(key for key in ids if key not in texts)][:count]
 
 
 def _sort_text(value: object, name: str) -> str:
     for part in [name] if isinstance(value, dict) and name in value else name.split("."):
         value = value.get(part) if isinstance(value, dict) else None
-    return (
-        ""
-        if value in (None, [])
-        else fold(value if isinstance(value, str) else orjson.dumps(value).decode())[:200]
-    )
+    return "" if value in (None, []) else fold(value if isinstance(value, str) else orjson.dumps(value).decode())[:200]

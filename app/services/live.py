@@ -39,9 +39,7 @@ class View:
         collection = self.collection
         if collection.documents and (self.index is None or (complete and not self.complete)):
             failure = f" The last fit failed: {collection.fit_error}" if collection.fit_error else ""
-            raise ModelPending(
-                f"The model of '{collection.name}' is being fitted; try again shortly.{failure}"
-            )
+            raise ModelPending(f"The model of '{collection.name}' is being fitted; try again shortly.{failure}")
         return self
 
 
@@ -95,11 +93,7 @@ class Live:
         while first_round or not stopping.wait(_TEND_SECONDS):
             with suppress(Unavailable):
                 with self._db.read() as connection:
-                    stored = {
-                        each.model_file: each.name
-                        for each in collections.every(connection)
-                        if each.model_file
-                    }
+                    stored = {each.model_file: each.name for each in collections.every(connection) if each.model_file}
                 for name, view in list(self._views.items()):
                     if view.collection.model_file not in stored:
                         self._views.pop(name, None)
@@ -110,11 +104,7 @@ class Live:
     def _catch_up(self, name: str, old: View | None) -> View | None:
         """None if the collection changed in a way that calls for another try."""
         collection = self._service.collection(name)
-        if (
-            0 < collection.documents < SMALL_COLLECTION
-            and collection.pending
-            and time.time() >= collection.retry_at
-        ):
+        if 0 < collection.documents < SMALL_COLLECTION and collection.pending and time.time() >= collection.retry_at:
             self._fit_now(collection)
 
         checked_at = time.monotonic()

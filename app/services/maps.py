@@ -48,9 +48,7 @@ def run(job: Job) -> dict[str, Any]:
     return result | {"ids": ids, "places": places.round(4).tolist(), "sampled": len(chosen) < len(rows)}
 
 
-def points(
-    service: Service, view: View, method: Method, stale_will_do: bool = False
-) -> dict[str, Any] | Task:
+def points(service: Service, view: View, method: Method, stale_will_do: bool = False) -> dict[str, Any] | Task:
     """The map, or the task that is making it."""
     collection, found = analyses.latest(service, view.collection.name, KIND, method=method)
     if (index := view.index) is None:
@@ -60,31 +58,17 @@ def points(
         return analyses.renew(service, collection, KIND, params, method=method)
 
     with service.db.read() as connection:
-        written = dict(
-            documents.changes(connection, collection, found.result["revision"], ids_only=True).rows
-        )
+        written = dict(documents.changes(connection, collection, found.result["revision"], ids_only=True).rows)
     items = []
-    for row, (x, y) in _current_places(
-        index, found.result, set(written), found.task.params["sample"]
-    ).items():
+    for row, (x, y) in _current_places(index, found.result, set(written), found.task.params["sample"]).items():
         card = orjson.loads(b"{%b}" % index.card_at(row))
-        items.append(
-            {"id": card["id"], "title": card["title"], "x": x, "y": y, "cluster": index.cluster_at(row)}
-        )
+        items.append({"id": card["id"], "title": card["title"], "x": x, "y": y, "cluster": index.cluster_at(row)})
     total = int(np.count_nonzero(index.current()))
     named = [{key: each[key] for key in ("id", "label")} for each in clusters.list_clusters(view)]
-    return {
-        "method": method,
-        "documents": total,
-        "sampled": len(items) < total,
-        "clusters": named,
-        "items": items,
-    }
+    return {"method": method, "documents": total, "sampled": len(items) < total, "clusters": named, "items": items}
 
 
-def _current_places(
-    index: Index, stored: dict[str, Any], written: set[str], most: int
-) -> dict[int, list[float]]:
+def _current_places(index: Index, stored: dict[str, Any], written: set[str], most: int) -> dict[int, list[float]]:
     """By row. Deleted and expired documents go. Rewritten ones move, and new ones join while there is room."""
     current = index.current()
 

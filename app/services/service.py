@@ -61,6 +61,4 @@ class Service:
 
 
 def unknown_document(collection: str, document_id: str) -> NotFound:
-    return NotFound(
-        f"There is no document '{document_id}' in the collection '{collection}'", "document_not_found"
-    )
+    return NotFound(f"There is no document '{document_id}' in the collection '{collection}'", "document_not_found")

@@ -58,15 +58,11 @@ def to_examples(service: Service, view: View, examples: Examples) -> bytes:
     top_weight = taste.KIND_WEIGHTS["apply"]
     likes = {key: weight for key, weight in likes.items() if key not in examples.unlike}
     likes |= dict.fromkeys(examples.like, top_weight)
-    dislikes = dict.fromkeys(examples.unlike, 1.0) | {
-        key: dislikes[key] for key in dislikes if key not in likes
-    }
+    dislikes = dict.fromkeys(examples.unlike, 1.0) | {key: dislikes[key] for key in dislikes if key not in likes}
 
     if not view.complete:  # examples that the index has not taken in yet
         absent = [key for key in [*likes, *dislikes] if index.row_of(key) is None][: taste.MOST_LIKES]
-        index = index.extended(
-            [(each["id"], orjson.dumps(each)) for each in service.read(view.collection.id, absent)]
-        )
+        index = index.extended([(each["id"], orjson.dumps(each)) for each in service.read(view.collection.id, absent)])
     rows = {key: row for key in [*likes, *dislikes] if (row := index.row_of(key)) is not None}
     liked = _probes(index, likes, rows, taste.MOST_LIKES)
     disliked = _probes(index, dislikes, rows, taste.MOST_DISLIKES)
@@ -82,9 +78,7 @@ def to_examples(service: Service, view: View, examples: Examples) -> bytes:
         return _NOTHING % missing
     seen: list[Marks] = [index.marks_at(row) for row in rows.values()]
     query = Query(taste.interests(liked, disliked), seen, disliked)
-    return (
-        _reply(service, view, index, query, examples, None if likes else pasted) + b',"missing":%b}' % missing
-    )
+    return _reply(service, view, index, query, examples, None if likes else pasted) + b',"missing":%b}' % missing
 
 
 def _probes(index: Index, weights: dict[str, float], rows: dict[str, int], most: int) -> list[Probe]:
@@ -104,12 +98,7 @@ def _as_document(text: str) -> Document:
 
 
 def _reply(
-    service: Service,
-    view: View,
-    index: Index,
-    query: Query,
-    options: Options,
-    seeds: Sequence[Document] | None,
+    service: Service, view: View, index: Index, query: Query, options: Options, seeds: Sequence[Document] | None
 ) -> bytes:
     """A JSON object that is left open for more members."""
     ranking = rank(index, query, options)
@@ -131,19 +120,12 @@ def _reply(
 
 
 def _detailed_hits(
-    service: Service,
-    view: View,
-    index: Index,
-    ranking: Ranking,
-    options: Options,
-    seeds: Sequence[Document] | None,
+    service: Service, view: View, index: Index, ranking: Ranking, options: Options, seeds: Sequence[Document] | None
 ) -> list[dict[str, Any]]:
     names = CARD_FIELDS if options.fields is None else options.fields
     documents = [orjson.loads(b"{%b}" % index.card_at(row)) for row in ranking.rows]
     if not set(names) <= {"id", *CARD_FIELDS} or (options.explain and seeds is None):
-        stored = {
-            each["id"]: each for each in service.read(view.collection.id, [each["id"] for each in documents])
-        }
+        stored = {each["id"]: each for each in service.read(view.collection.id, [each["id"] for each in documents])}
         documents = [stored.get(card["id"], card) for card in documents]
     hits = [
         {"id": document["id"], **{name: document.get(name) for name in names}, "score": score}
@@ -151,9 +133,7 @@ def _detailed_hits(
         for document, row, score in zip(documents, ranking.rows, ranking.scores, strict=True)
     ]
     if options.explain:
-        shared = [
-            _shared_terms(index, row, probe) for row, probe in zip(ranking.rows, ranking.probes, strict=True)
-        ]
+        shared = [_shared_terms(index, row, probe) for row, probe in zip(ranking.rows, ranking.probes, strict=True)]
         spellings = spell(index.model, (term for terms in shared for term in terms), seeds or documents)
         for hit, terms in zip(hits, shared, strict=True):
             hit["shared_terms"] = [spellings[term] for term in terms if term in spellings][:SHARED_TERMS]

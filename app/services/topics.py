@@ -57,9 +57,7 @@ def run(job: Job) -> dict[str, Any]:
             "share": share,
             "top_terms": top,
         }
-        for number, (share, top) in enumerate(
-            zip(topics.shares.round(4).tolist(), topics.top_terms, strict=True)
-        )
+        for number, (share, top) in enumerate(zip(topics.shares.round(4).tolist(), topics.top_terms, strict=True))
     ]
     return result | {"items": items, "checksum": bundle.save(topics, _path(job.service, job.task))}
 
@@ -90,9 +88,7 @@ def listing(service: Service, name: str, stale_will_do: bool = False) -> dict[st
     return {key: shown[key] for key in ("items", "documents", "seed")}
 
 
-def mixture(
-    service: Service, name: str, document_id: str, stale_will_do: bool = False
-) -> dict[str, Any] | Task:
+def mixture(service: Service, name: str, document_id: str, stale_will_do: bool = False) -> dict[str, Any] | Task:
     """Worked out from the document as it is now. Slight topics are left out, and the rest sum to 1."""
     document = orjson.loads(documents.get(service, name, document_id))
     found = _find(service, name, stale_will_do)
@@ -127,9 +123,7 @@ def _find(service: Service, name: str, stale_will_do: bool) -> Stored | Task | N
         and (not found.result["items"] or _open(service, found))
     ):
         return found
-    return analyses.renew(
-        service, collection, KIND, found.task.params if found else TopicOptions().model_dump()
-    )
+    return analyses.renew(service, collection, KIND, found.task.params if found else TopicOptions().model_dump())
 
 
 def _open(service: Service, found: Stored) -> Topics | None:
@@ -145,10 +139,7 @@ def _load(path: Path, checksum: str) -> Topics:
     plain = bundle.load_plain(path, checksum)
     # Copies, as an open memory map would keep a pruned file on disk.
     return Topics(
-        np.array(plain["terms"]),
-        np.array(plain["probabilities"]),
-        np.array(plain["shares"]),
-        plain["top_terms"],
+        np.array(plain["terms"]), np.array(plain["probabilities"]), np.array(plain["shares"]), plain["top_terms"]
     )
 
 

@@ -38,18 +38,12 @@ class Upkeep:
     def _start_fits(self) -> None:
         with self._service.db.read() as connection:
             due = [each for each in collections.unfitted(connection) if fit_is_due(each, time.time())]
-            busy = (
-                {task.collection_id for task in tasks.active(connection) if task.kind == tasks.FIT}
-                if due
-                else ()
-            )
+            busy = {task.collection_id for task in tasks.active(connection) if task.kind == tasks.FIT} if due else ()
         for collection in due:
             if collection.id not in busy:
                 with self._service.db.write() as connection:
                     locked = collections.by_id(connection, collection.id, locked=True)
-                    fitting = {
-                        task.collection_id for task in tasks.active(connection) if task.kind == tasks.FIT
-                    }
+                    fitting = {task.collection_id for task in tasks.active(connection) if task.kind == tasks.FIT}
                     if locked and locked.pending and locked.id not in fitting:
                         tasks.enqueue(connection, locked.id, tasks.FIT, {})
 

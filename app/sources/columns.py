@@ -147,9 +147,7 @@ def _plain(column: str) -> str:
 def candidates(name: str, columns: Sequence[str]) -> list[str]:
     """The columns that have the best claim to be a field."""
     plain = {column: _plain(column) for column in columns}
-    tiers = [
-        [column for usual in tier for column in columns if plain[column] == usual] for tier in _TIERS[name]
-    ]
+    tiers = [[column for usual in tier for column in columns if plain[column] == usual] for tier in _TIERS[name]]
     if name == "title" and tiers[0]:  # beside "Job Title", "Title" may be Mr or Ms, or a headline
         tiers[0] += [column for column in columns if plain[column] == "jobtitle"]
     if ending := _ENDINGS.get(name):

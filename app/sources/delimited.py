@@ -89,9 +89,7 @@ def _top(head: str, dialect: Dialect) -> tuple[list[Cells], int]:
 def _split(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Cells | Unreadable]]:
     if dialect.backslashes:  # not csv's escapechar: R leaves other backslashes as they are
         lines = (line.replace('\\"', '""') for line in lines)
-    reader = csv.reader(
-        lines, delimiter=dialect.separator, skipinitialspace=dialect.separator != " ", strict=True
-    )
+    reader = csv.reader(lines, delimiter=dialect.separator, skipinitialspace=dialect.separator != " ", strict=True)
     row = 0
     while True:
         try:
@@ -102,7 +100,4 @@ def _split(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Cells 
             return
         except csv.Error as error:
             row += 1
-            yield (
-                row,
-                Unreadable(f'a double quote is not closed, or not written as "" within quotes ({error})'),
-            )
+            yield (row, Unreadable(f'a double quote is not closed, or not written as "" within quotes ({error})'))

@@ -40,11 +40,7 @@ def write_json_lines(documents: Iterable[Exported]) -> Iterator[bytes]:
     for body, cluster, label in documents:
         if b'cluster":' in body or b'cluster_label":' in body:
             body = orjson.dumps(_escaped(orjson.loads(body)))
-        chunk += b'%b,"cluster":%b,"cluster_label":%b}\n' % (
-            body[:-1],
-            orjson.dumps(cluster),
-            orjson.dumps(label),
-        )
+        chunk += b'%b,"cluster":%b,"cluster_label":%b}\n' % (body[:-1], orjson.dumps(cluster), orjson.dumps(label))
         if len(chunk) >= CHUNK_BYTES:
             yield bytes(chunk)
             chunk.clear()
@@ -117,9 +113,7 @@ def _csv_chunks(documents: Iterable[Document], names: Counter[str]) -> Iterator[
     writer.writerow(map(_cell, header))
     for document in documents:
         if overflow:
-            document[OVERFLOW_COLUMN] = {
-                name: document[name] for name in document if name in overflow
-            } or None
+            document[OVERFLOW_COLUMN] = {name: document[name] for name in document if name in overflow} or None
         writer.writerow([_cell(document.get(name)) for name in header])
         if buffer.tell() >= CHUNK_BYTES:
             yield buffer.getvalue().encode()

@@ -104,16 +104,12 @@ class Fetcher:
                 self._last_request[site] = time.monotonic()
             if response.is_success or response.next_request is not None:
                 return response
-            failure = FetchFailed(
-                f"HTTP {response.status_code} {response.reason_phrase}", response.status_code
-            )
+            failure = FetchFailed(f"HTTP {response.status_code} {response.reason_phrase}", response.status_code)
             if response.status_code not in _BUSY:
                 break
             wait = max(wait, _retry_after(response))
         if failure.status == 429 or (failure.status in _BUSY and "Retry-After" in response.headers):
-            self._closed[site] = (
-                f"the site keeps asking for a pause ({failure}); try later, with a longer --delay"
-            )
+            self._closed[site] = f"the site keeps asking for a pause ({failure}); try later, with a longer --delay"
         raise failure
 
     def _pace(self, site: str, wait: float) -> None:

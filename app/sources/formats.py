@@ -29,20 +29,7 @@ _REFUSED = {
 }
 _FIRST_TAG = re.compile(r"<(?:!doctype\s+)?([a-z][\w:.-]*)", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_PAGE_TAGS = (
-    "html",
-    "head",
-    "body",
-    "meta",
-    "title",
-    "script",
-    "div",
-    "p",
-    "h1",
-    "main",
-    "article",
-    "section",
-)
+_PAGE_TAGS = ("html", "head", "body", "meta", "title", "script", "div", "p", "h1", "main", "article", "section")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[{\]]')
 
 

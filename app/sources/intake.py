@@ -65,9 +65,7 @@ class Intake:
         report = self.report
         valid = report.read - report.rejected
         if report.repeated:
-            report.warn(
-                f"{counted(report.repeated, 'row')} repeated an earlier id or ad; the first was kept."
-            )
+            report.warn(f"{counted(report.repeated, 'row')} repeated an earlier id or ad; the first was kept.")
         if report.expired:
             share = "All" if report.expired == valid - report.repeated else f"{report.expired:,}"
             report.warn(f"{share} of the ads have expired: they are stored, but not listed and never hits.")

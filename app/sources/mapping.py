@@ -58,9 +58,7 @@ class Mapper:
         mapped = self._settled.get("title") or self._settled.get("text")
         if not mapped and not any(columns.candidates(field, names) for field in ("title", "text")):
             may_be_data = self._reading.columns and not self._options.no_header
-            raise columns.no_title_or_text(
-                names, ". If that row is an ad, add --no-header" if may_be_data else ""
-            )
+            raise columns.no_title_or_text(names, ". If that row is an ad, add --no-header" if may_be_data else "")
 
     def document(self, record: Record) -> Checked:
         """Raises InvalidInput if the record is to be rejected, and NeedsOption if the import must stop."""
@@ -118,9 +116,7 @@ class Mapper:
         for name in names:
             field = columns.usual_field(name)
             if field in ("id", "url", "posted_at", "expires_at") and field not in (*found, *settled):
-                self._report.warn(
-                    f"{name!r} is kept under that name; --map {field}={name} makes it the {field}."
-                )
+                self._report.warn(f"{name!r} is kept under that name; --map {field}={name} makes it the {field}.")
 
     def _steps(self, names: list[str]) -> list[Step]:
         found = columns.recognise(names, self._settled_among(names))
@@ -131,9 +127,7 @@ class Mapper:
             fields = [field for field in found if found[field] == column]
             # As in POST /documents, a column that bears a field's own name must hold that field's type.
             # But a column of images often holds their addresses rather than their count.
-            is_strict = "id" in fields or any(
-                columns.bare(column) == columns.bare(f) != "images" for f in fields
-            )
+            is_strict = "id" in fields or any(columns.bare(column) == columns.bare(f) != "images" for f in fields)
             own_name = None if is_strict else columns.unique_name(columns.field_name(column), taken)
             if own_name is not None:
                 taken.add(own_name)

@@ -24,9 +24,7 @@ _TO_PLAIN = {"point": str.maketrans("", "", ",' "), "comma": str.maketrans(",", 
 
 def tidy_number(number: float) -> float:
     """12.0 and 12 are the same value, and so must give the same document."""
-    return (
-        int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 2**53 else number
-    )
+    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 2**53 else number
 
 
 def number_readings(text: str) -> dict[Decimal, float]:

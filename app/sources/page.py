@@ -100,9 +100,7 @@ def _own_address(page: LexborHTMLParser) -> str | None:
 
 
 def _heading(page: LexborHTMLParser) -> str | None:
-    headings = [
-        node.text(separator=" ", strip=True) for node in page.css("main h1, article h1") or page.css("h1")
-    ]
+    headings = [node.text(separator=" ", strip=True) for node in page.css("main h1, article h1") or page.css("h1")]
     title = node.text(strip=True) if (node := page.css_first("title")) else ""
     # A logo may be an h1 too; the ad's own is the one that the page's title starts with.
     leading = [heading for heading in headings if heading and title.startswith(heading)]

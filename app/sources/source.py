@@ -117,9 +117,7 @@ def _guess_encoding(sample: bytes) -> str:
     encoding = guess["encoding"]
     if encoding is None:
         raise InvalidInput("this is not text, nor an .xlsx or gzip file", "unknown_format")
-    if guess["confidence"] < SURE_GUESS and sample.decode(encoding, "replace") != sample.decode(
-        WESTERN, "replace"
-    ):
+    if guess["confidence"] < SURE_GUESS and sample.decode(encoding, "replace") != sample.decode(WESTERN, "replace"):
         detail = f"the text is not UTF-8, and too short to tell its encoding; pass --encoding {WESTERN}"
         detail += f" (Western European Windows), --encoding {encoding} or another"
         raise NeedsOption(detail, "ambiguous_encoding", "encoding", [WESTERN, encoding])

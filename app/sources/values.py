@@ -15,9 +15,7 @@ from app.sources.options import NeedsOption
 Parser = Callable[[Any], Any]
 
 # How R, pandas, databases and spreadsheets write "no value".
-MISSING = frozenset(
-    ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "\\N", "[]"]
-)
+MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "\\N", "[]"])
 _NO_AMOUNT = frozenset(["-", "–", "—", "None", "0000-00-00", "0000-00-00 00:00:00"])
 _BOOLEANS = {"true": True, "false": False}
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,17})?")  # a leading zero makes it a code
@@ -117,9 +115,7 @@ class ColumnParser:
     option: str
     readings: Callable[[str], Mapping[Any, Any]]
 
-    def __init__(
-        self, column: str, style: str | None, whole_column: Callable[[], Iterable[tuple[int, Any]]]
-    ) -> None:
+    def __init__(self, column: str, style: str | None, whole_column: Callable[[], Iterable[tuple[int, Any]]]) -> None:
         self._column = column
         self._style = style
         self._stated = style is not None

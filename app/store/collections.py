@@ -66,9 +66,7 @@ def every(connection: Connection) -> list[Collection]:
 
 
 def unfitted(connection: Connection) -> list[Collection]:
-    behind = (table.c.revision > table.c.model_revision) | (
-        table.c.model_file.is_(None) & (table.c.documents > 0)
-    )
+    behind = (table.c.revision > table.c.model_revision) | (table.c.model_file.is_(None) & (table.c.documents > 0))
     return [Collection(**row._mapping) for row in connection.execute(select(table).where(behind))]
 
 
@@ -94,9 +92,7 @@ def advance(connection: Connection, locked: Collection, writes: int, **values: A
     """Take the next revisions, for changes that a fit must see."""
     now = time.time()
     since = locked.pending_since if locked.pending else now
-    return change(
-        connection, locked, revision=locked.revision + writes, changed_at=now, pending_since=since, **values
-    )
+    return change(connection, locked, revision=locked.revision + writes, changed_at=now, pending_since=since, **values)
 
 
 def note_failed_fit(connection: Connection, collection_id: int, reason: str) -> None:

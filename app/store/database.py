@@ -101,9 +101,7 @@ class Database:
             log.warning("database unavailable", extra=fields(reason=reason))
             if "disk" in reason.lower() or "no space" in reason.lower():
                 raise disk_full() from error
-            raise Unavailable(
-                "The database cannot be reached; try again shortly", "database_unavailable"
-            ) from error
+            raise Unavailable("The database cannot be reached; try again shortly", "database_unavailable") from error
 
 
 def disk_full() -> Unavailable:

@@ -33,9 +33,7 @@ class Changes(NamedTuple):
     revision: int  # where to go on from
 
 
-def write(
-    connection: Connection, locked: Collection, documents: Sequence[Checked], feed: str | None = None
-) -> Written:
+def write(connection: Connection, locked: Collection, documents: Sequence[Checked], feed: str | None = None) -> Written:
     """Upsert by id; the last of a repeated id wins. A document keeps its feed unless another is named."""
     latest = {document.id: document for document in documents}
     stored = {row[0]: row for row in _chosen(connection, _STATES, locked.id, list(latest))}
@@ -100,9 +98,7 @@ def _chosen(
 def changes(connection: Connection, collection: Collection, after: int, *, ids_only: bool = False) -> Changes:
     """The next batch of changes. `collection` must come from the same snapshot. `ids_only` reads all at once."""
     query = select(table.c.id, null() if ids_only else table.c.body, table.c.revision)
-    query = query.where(table.c.collection_id == collection.id, table.c.revision > after).order_by(
-        table.c.revision
-    )
+    query = query.where(table.c.collection_id == collection.id, table.c.revision > after).order_by(table.c.revision)
     rows: list[tuple[str, bytes | None]] = []
     size = 0
     few = collection.revision - after <= 100  # for which a server-side cursor would cost more than it saves
@@ -142,6 +138,4 @@ def count_expired(connection: Connection, collection_id: int, now: float) -> int
 def prune_tombstones(connection: Connection, collection_id: int, up_to_revision: int) -> None:
     # "+ 0" keeps the planner on the index of tombstones, not that of all revisions.
     seen = table.c.revision + 0 <= up_to_revision
-    connection.execute(
-        delete(table).where(table.c.collection_id == collection_id, table.c.digest.is_(None), seen)
-    )
+    connection.execute(delete(table).where(table.c.collection_id == collection_id, table.c.digest.is_(None), seen))

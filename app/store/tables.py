@@ -38,9 +38,7 @@ collections = Table(
     Column("id", Integer, primary_key=True),  # never reused, so it can key files and caches
     Column("name", Name, nullable=False, unique=True),
     Column("stamp", BigInteger, nullable=False),  # moves with every change of this row
-    Column(
-        "revision", BigInteger, nullable=False
-    ),  # moves with every written document and change of settings
+    Column("revision", BigInteger, nullable=False),  # moves with every written document and change of settings
     Column("documents", BigInteger, nullable=False),
     Column("settings", JSON, nullable=False),
     Column("labels", JSON, nullable=False),

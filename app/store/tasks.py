@@ -54,19 +54,7 @@ def enqueue(connection: Connection, collection_id: int, kind: str, params: dict[
     if kind != FIT and sum(task.kind != FIT for task in waiting) >= MAX_QUEUED:
         raise TooBusy(f"{MAX_QUEUED} tasks are waiting already; try again when some have ended")
     task = Task(
-        secrets.token_hex(12),
-        collection_id,
-        kind,
-        QUEUED,
-        params,
-        0,
-        None,
-        None,
-        0,
-        None,
-        None,
-        time.time(),
-        None,
+        secrets.token_hex(12), collection_id, kind, QUEUED, params, 0, None, None, 0, None, None, time.time(), None
     )
     connection.execute(insert(table).values(vars(task)))
     return task
@@ -85,21 +73,13 @@ def result(connection: Connection, task_id: str) -> bytes | None:
 
 def active(connection: Connection) -> list[Task]:
     """Oldest first."""
-    return [
-        Task(**row._mapping) for row in connection.execute(_TASKS.where(_ACTIVE).order_by(table.c.created_at))
-    ]
+    return [Task(**row._mapping) for row in connection.execute(_TASKS.where(_ACTIVE).order_by(table.c.created_at))]
 
 
 def newest(
-    connection: Connection,
-    collection_id: int,
-    kind: str | None = None,
-    status: str | None = None,
-    limit: int = 100,
+    connection: Connection, collection_id: int, kind: str | None = None, status: str | None = None, limit: int = 100
 ) -> list[Task]:
-    query = (
-        _TASKS.where(table.c.collection_id == collection_id).order_by(table.c.created_at.desc()).limit(limit)
-    )
+    query = _TASKS.where(table.c.collection_id == collection_id).order_by(table.c.created_at.desc()).limit(limit)
     for column, value in ((table.c.kind, kind), (table.c.status, status)):
         query = query if value is None else query.where(column == value)
     return [Task(**row._mapping) for row in connection.execute(query)]
@@ -120,9 +100,7 @@ def claim(connection: Connection, task: Task) -> Task | None:
     if task not in claimable(active(connection)):
         return None
     if task.attempts >= MAX_ATTEMPTS:
-        detail = (
-            f"The task's process ended {MAX_ATTEMPTS} times before it was done; it may be short of memory"
-        )
+        detail = f"The task's process ended {MAX_ATTEMPTS} times before it was done; it may be short of memory"
         finish(connection, task, error={"code": "task_died", "detail": detail})
         return None
     lease = {"lease": secrets.token_hex(8), "lease_until": time.time() + LEASE_SECONDS}
@@ -147,9 +125,7 @@ def release(connection: Connection, task: Task, *, blameless: bool) -> None:
 def finish(
     connection: Connection, task: Task, result: bytes | None = None, error: dict[str, Any] | None = None
 ) -> None:
-    collections.by_id(
-        connection, task.collection_id, locked=True
-    )  # always before a task's row, against deadlock
+    collections.by_id(connection, task.collection_id, locked=True)  # always before a task's row, against deadlock
     outcome = {"status": FAILED, "error": error} if error else {"status": SUCCEEDED, "progress": 1.0}
     ended = {"finished_at": time.time(), "lease": None, "lease_until": None, "message": None}
     if _change(connection, task, result=result, **outcome, **ended) and error and task.kind == FIT:
@@ -170,7 +146,4 @@ def all_ids(connection: Connection) -> set[str]:
 
 def _change(connection: Connection, task: Task, **values: Any) -> bool:
     held: ColumnElement[bool] = table.c.lease == task.lease
-    return (
-        connection.execute(update(table).where(table.c.id == task.id, _ACTIVE, held).values(values)).rowcount
-        > 0
-    )
+    return connection.execute(update(table).where(table.c.id == task.id, _ACTIVE, held).values(values)).rowcount > 0

@@ -107,9 +107,7 @@ class Runner:
                 task = tasks.claim(connection, candidate)
             if task is not None:
                 # A fork would copy the server's threads' locks and its database connections.
-                process = multiprocessing.get_context("spawn").Process(
-                    target=_child, args=(self._execute, task)
-                )
+                process = multiprocessing.get_context("spawn").Process(target=_child, args=(self._execute, task))
                 process.start()
                 self._running[lane] = _Running(task, process)
 

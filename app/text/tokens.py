@@ -37,9 +37,7 @@ _WORDS = regex.compile(
     rf"({CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)", regex.VERSION1
 )
 # Addresses, and the elided letter of "c'est", which is not the language C.
-_NOT_WORDS = regex.compile(
-    r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", regex.A
-)
+_NOT_WORDS = regex.compile(r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", regex.A)
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d\u2060\ufeff\u0307"))
 _COMPOUNDS = {"frontend": ("front", "end"), "backend": ("back", "end"), "fullstack": ("full", "stack")}
 
@@ -107,7 +105,7 @@ class _Memory(dict[Key, Value]):
     """Results of a function, several times quicker to look up in bulk than in an LRU cache."""
 
     def __init__(self, work_out: Callable[[Key], Value]) -> None:
-        self._work_out = work_out
+        self._work_out: Callable[[Key], Value] = work_out
 
     def __missing__(self, key: Key) -> Value:
         value = self._work_out(key)

@@ -10,9 +10,7 @@ from tests.browser.pages import ADMIN_KEY, READ_KEY
 from tests.support import Server, ads, ok, refit
 
 PATIENCE_MS = 90_000
-QUIET = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
-)
+QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 
 
 @pytest.fixture(scope="package")

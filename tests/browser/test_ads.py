@@ -68,9 +68,7 @@ def test_likes_and_dislikes_change_the_list_for_you(page, demo):
 
 def test_a_pasted_cv_finds_ads_of_its_trade(page, demo):
     visit(page, demo, "for-you")
-    page.get_by_label("Your text").fill(
-        "Registered nurse\nFive years of caring for patients on a surgical ward."
-    )
+    page.get_by_label("Your text").fill("Registered nurse\nFive years of caring for patients on a surgical ward.")
     press(page, "Find ads")
     expect(titles(page).first).to_contain_text("Nurse")
     assert "nurse" not in page.url
@@ -84,9 +82,7 @@ def test_ticked_clusters_list_their_ads_newest_first_page_by_page(page, demo):
     visit(page, demo, "browse")
     for cluster in chosen:
         page.locator(f"[type=checkbox][value='{cluster['id']}']").check()
-    members = ok(
-        demo.client.get("/documents", params={"cluster": [each["id"] for each in chosen], "limit": 100})
-    )
+    members = ok(demo.client.get("/documents", params={"cluster": [each["id"] for each in chosen], "limit": 100}))
     newest = [ad["title"] for ad in sorted(members["items"], key=lambda ad: ad["posted_at"], reverse=True)]
     expect(titles(page)).to_have_text(newest[:20])
     press(page, "Next")

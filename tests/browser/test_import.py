@@ -50,10 +50,7 @@ def test_an_unclear_file_asks_until_it_can_be_read(page, demo):
     press(page, "Import 2 ads")
     expect(page.get_by_text("“asked” holds 2 ads")).to_be_visible()
     stored = ok(demo.client.get("/documents?collection=asked"))["items"]
-    assert {ad["title"]: ad["posted_at"][:10] for ad in stored} == {
-        "Chef": "2026-02-01",
-        "Nurse": "2026-04-03",
-    }
+    assert {ad["title"]: ad["posted_at"][:10] for ad in stored} == {"Chef": "2026-02-01", "Nurse": "2026-04-03"}
 
 
 def test_the_check_says_when_stored_ads_would_be_replaced(page, demo):

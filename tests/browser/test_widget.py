@@ -76,11 +76,7 @@ def test_its_own_content_shows_without_hits_and_on_errors(host, errors):
 
 def test_the_documented_fetch_call_works(page, host, locked):
     example = re.search(r"```js\n(.*?)```", (ROOT / "docs/explorer.md").read_text(), re.DOTALL)[1]
-    for placeholder, value in {
-        "https://lookalike.example.com": locked.url,
-        "READ_KEY": READ_KEY,
-        "4711": "0",
-    }.items():
+    for placeholder, value in {"https://lookalike.example.com": locked.url, "READ_KEY": READ_KEY, "4711": "0"}.items():
         example = example.replace(placeholder, value)
     host(f'<ul id="similar"></ul><script type="module">{example}</script>')
     expect(page.locator("#similar li")).to_have_text([re.compile("Nurse")] * 5)

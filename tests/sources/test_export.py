@@ -9,24 +9,10 @@ from app.documents import check_document
 from app.sources.export import Exported, write_csv, write_json_lines
 
 NAMES = st.sampled_from(
-    [
-        "cluster",
-        "_cluster",
-        "cluster_label",
-        "location",
-        "salary",
-        "Job Title",
-        "@type",
-        "jobs",
-        "absolute_url",
-    ]
+    ["cluster", "_cluster", "cluster_label", "location", "salary", "Job Title", "@type", "jobs", "absolute_url"]
 ) | st.sampled_from(["lists", "other_fields", "=x", "'", "", " a", "description"])
-WORDS = st.text("ab =+-@'\",;\t\r\né", min_size=1, max_size=8) | st.sampled_from(
-    ["NA", "007", "1.50", "JobPosting"]
-)
-VALUES = (
-    WORDS | st.booleans() | st.integers(-(2**62), 2**62) | st.floats(allow_nan=False, allow_infinity=False)
-)
+WORDS = st.text("ab =+-@'\",;\t\r\né", min_size=1, max_size=8) | st.sampled_from(["NA", "007", "1.50", "JobPosting"])
+VALUES = WORDS | st.booleans() | st.integers(-(2**62), 2**62) | st.floats(allow_nan=False, allow_infinity=False)
 VALUES |= st.lists(WORDS, max_size=2) | st.lists(st.fixed_dictionaries({"title": WORDS}), max_size=2)
 EXTRAS = st.lists(st.dictionaries(NAMES, VALUES, max_size=5), min_size=1, max_size=3)
 QUICK = settings(max_examples=80, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))

@@ -90,9 +90,7 @@ def test_schema_org(read):
         "baseSalary": {"currency": "GBP", "value": {"minValue": "27373", "unitText": "YEAR"}},
         "workHours": "Nights",
     }
-    result = read(
-        json.dumps({"@context": "https://schema.org", "@graph": [{"name": "x"}, posting]}), "a.json"
-    )
+    result = read(json.dumps({"@context": "https://schema.org", "@graph": [{"name": "x"}, posting]}), "a.json")
     assert result.documents == [
         {
             "id": "https://example.com/1",
@@ -116,13 +114,7 @@ def test_greenhouse(read):
     job = {"id": 41, "title": "Chef", "location": {"name": "Leeds"}, "absolute_url": "https://example.com/41"}
     board = {"jobs": [job | {"content": "&lt;p&gt;Soup &amp;amp; stew&lt;/p&gt;"}], "meta": {"total": 1}}
     [document] = read(json.dumps(board), "jobs").documents
-    assert list(document.values()) == [
-        "41",
-        "Chef",
-        "<p>Soup &amp; stew</p>",
-        "Leeds",
-        "https://example.com/41",
-    ]
+    assert list(document.values()) == ["41", "Chef", "<p>Soup &amp; stew</p>", "Leeds", "https://example.com/41"]
 
 
 def test_lever(read):

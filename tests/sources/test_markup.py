@@ -88,15 +88,11 @@ def page(linked_data=None):
 
 
 def test_a_page_with_a_job_posting(read):
-    [ad] = read(
-        page({"@type": "JobPosting", "title": "Head chef", "description": "Soup"}), "a.html"
-    ).documents
+    [ad] = read(page({"@type": "JobPosting", "title": "Head chef", "description": "Soup"}), "a.html").documents
     assert (ad["title"], ad["text"]) == ("Head chef", "Soup")
 
 
-@pytest.mark.parametrize(
-    ("data", "title"), [(None, "Chef"), ({"@type": "Apartment", "name": "Flat"}, "Flat")]
-)
+@pytest.mark.parametrize(("data", "title"), [(None, "Chef"), ({"@type": "Apartment", "name": "Flat"}, "Flat")])
 def test_a_page_without_one_gives_its_main_text(read, data, title):
     [ad] = read(page(data), "a.html").documents
     assert ad["title"] == title
@@ -118,11 +114,7 @@ def test_a_folder_of_mixed_files(tmp_path, take):
         (folder / name).write_bytes(content.encode())
     intake = Intake(ReadOptions())
     result = take(files_in(folder, intake.options, intake.report), intake)
-    assert result.documents[0] == {
-        "id": "ads/a.txt",
-        "title": "Chef, nights",
-        "text": "Cook, serve\nWash, dry",
-    }
+    assert result.documents[0] == {"id": "ads/a.txt", "title": "Chef, nights", "text": "Cook, serve\nWash, dry"}
     assert result.titles == ["Chef, nights", "Driver"]
     assert [failure["source"] for failure in result.report.failures] == ["ads/broken.xml"]
     assert "photo.png" in result.warnings

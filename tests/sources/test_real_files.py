@@ -41,18 +41,11 @@ def read_real(read):
 def test_a_real_file(read_real, name):
     result = read_real(name, **OPTIONS.get(name, {}))
     *expected, warning = EXPECTED[name]
-    assert [
-        len(result.documents),
-        result.report.repeated,
-        result.report.rejected,
-        result.titles[0],
-    ] == expected
+    assert [len(result.documents), result.report.repeated, result.report.rejected, result.titles[0]] == expected
     assert warning in result.warnings
 
 
-@pytest.mark.parametrize(
-    ("name", "column"), [*zip(OPTIONS, ["职位", "Field1", "SmartBlkTrade"], strict=True)]
-)
+@pytest.mark.parametrize(("name", "column"), [*zip(OPTIONS, ["职位", "Field1", "SmartBlkTrade"], strict=True)])
 def test_unknown_columns_are_listed(read_real, name, column):
     with pytest.raises(NeedsOption, match=f"'{column}'"):
         read_real(name)

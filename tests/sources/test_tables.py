@@ -97,9 +97,7 @@ def test_a_tie_for_the_title_is_put_to_the_user(read, header):
 
 
 def test_unknown_columns_are_listed_and_can_be_mapped(read):
-    content = "职位,公司,岗位信息\n['销售经理   大数据'],['北京公司'],负责公司产品的市场拓展\n".encode(
-        "gb18030"
-    )
+    content = "职位,公司,岗位信息\n['销售经理   大数据'],['北京公司'],负责公司产品的市场拓展\n".encode("gb18030")
     with pytest.raises(NeedsOption, match=r"'职位', '公司', '岗位信息'.*--map title="):
         read(content)
     with pytest.raises(NeedsOption, match="no such column"):

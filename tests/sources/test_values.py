@@ -49,8 +49,7 @@ def test_dates_with_one_meaning(text, date):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["3 days ago", "January 2027", "31 Jan", "2027", "2027-13-01", "31/31/2027", "2 Jan 2027 9:00 IST"],
+    "text", ["3 days ago", "January 2027", "31 Jan", "2027", "2027-13-01", "31/31/2027", "2 Jan 2027 9:00 IST"]
 )
 def test_what_is_no_whole_date(text):
     assert date_readings(text) == {}
