@@ -15,7 +15,7 @@ Sparse = Any  # a SciPy CSR array; SciPy ships no types
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 
-CHUNK_ROWS = 20_000
+CHUNK_ROWS = 5000
 
 
 def unit_rows(matrix: Array) -> Array:
@@ -32,13 +32,22 @@ def find(wanted: Array, within: Array) -> Array:
     return np.where(within[places] == wanted, places, -1)
 
 
+def find_sorted(wanted: Array, within: Array) -> Array:
+    """As `find`, where both are sorted and without repeats, so that the shorter can be looked up in the longer."""
+    if len(wanted) <= len(within):
+        return find(wanted, within).astype(np.int32)
+    places, backwards = np.full(len(wanted), -1, np.int32), find(within, wanted)
+    places[backwards[backwards >= 0]] = np.flatnonzero(backwards >= 0)
+    return places
+
+
 def row_chunks(rows: int) -> list[slice]:
     return [slice(start, min(start + CHUNK_ROWS, rows)) for start in range(0, max(rows, 1), CHUNK_ROWS)]
 
 
 def map_chunks(work: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> list[Result]:
-    """In this process, unless the caller has chosen another joblib backend such as Dask."""
-    results: list[Result] = Parallel()(delayed(work)(chunk) for chunk in chunks)
+    """One after the other, unless the caller has chosen a joblib backend: threads, or Dask."""
+    results: list[Result] = Parallel(batch_size=1)(delayed(work)(chunk) for chunk in chunks)
     return results
 
 

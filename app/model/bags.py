@@ -1,5 +1,6 @@
 """Documents as bags of single words, with a spelling to show for each: what topics and groups are made from."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -30,7 +31,7 @@ class Bags:
             tokens = meaningful_words(batch, settings)
             parts.append(count_words(tokens, len(batch)))
             # Batches are alike, so the first to use a word knows its usual spelling well enough.
-            for term, spelling in tokens.commonest_spellings().items():
+            for term, spelling in _commonest_spellings(tokens).items():
                 spellings.setdefault(term, spelling)
         words = TermCounts.join(parts, np.arange(sum(len(part.row_starts) - 1 for part in parts)))
         shared = np.flatnonzero(document_frequencies(words.matrix) > 1)
@@ -71,3 +72,12 @@ def commonest(uses: Array, eligible: Array, most: int) -> Array:
     """The columns of the most used among the eligible words, in rising order."""
     columns = np.flatnonzero(eligible)
     return np.sort(columns[np.argsort(-uses[columns], kind="stable")[:most]])
+
+
+def _commonest_spellings(tokens: Tokens) -> dict[int, str]:
+    """For each term, how these texts most often write it."""
+    used, first, uses = np.unique(tokens.words, return_index=True, return_counts=True)
+    totals: Counter[tuple[int, str]] = Counter()
+    for term, word, count in zip(tokens.terms[first].tolist(), used.tolist(), uses.tolist(), strict=True):
+        totals[term, tokens.spellings[word]] += count
+    return dict(sorted(totals, key=lambda pair: (totals[pair], -len(pair[1]), pair[1])))

@@ -80,6 +80,8 @@ class TermCounts:
     @classmethod
     def join(cls, parts: Sequence[Self], rows: Array) -> Self:
         """The chosen rows of the parts, as if these were stacked."""
+        if len(parts) == 1 and len(rows) == len(parts[0].row_starts) - 1:
+            return parts[0].take(rows)
         terms = np.concatenate([part.terms for part in parts])
         terms.sort()
         terms = terms[np.concatenate([[True], terms[1:] != terms[:-1]])] if len(terms) else terms
@@ -93,7 +95,7 @@ class TermCounts:
         if len(terms) == len(self.terms):
             return self
         places = np.searchsorted(terms, self.terms).astype(np.int32)
-        return type(self)(terms, self.counts, places[self.columns], self.row_starts)
+        return type(self)(terms, self.counts, places.take(self.columns), self.row_starts)
 
     def take(self, rows: Array | slice) -> Self:
         """Some rows, with the same columns."""

@@ -1,6 +1,7 @@
 """A fit: the last model plus the changes since make the next model."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -72,18 +73,18 @@ class Draft:
 
         past = _inheritance(previous, corpus, settings) if previous else None
         labels, centres, ancestry = lineage.cluster(embedding.vectors, settings.k, past, first_id)
-        if previous and space is previous.space and np.array_equal(ancestry.ids, previous.lineage.ids):
-            descriptions = previous.descriptions
-        else:
-            descriptions = _describe(corpus, labels, settings, space, read)
         sharpness = fit_sharpness(embedding.vectors, centres, labels)
-
-        order, layout = cells.arrange(embedding.vectors, labels)
         id_keys = np.ascontiguousarray(corpus.marks["id"])
-        corpus = Corpus.join([corpus], order)
+        with ThreadPoolExecutor(1) as helper:
+            arranging = helper.submit(_arranged, corpus, embedding, labels)
+            if previous and space is previous.space and np.array_equal(ancestry.ids, previous.lineage.ids):
+                descriptions = previous.descriptions
+            else:
+                descriptions = _describe(corpus, labels, settings, space, read)
+        corpus, embedding, order, layout = arranging.result()
         ids = corpus.ids.unpack()
         return Model(
-            settings, corpus, space, change, embedding.take(order), labels[order].astype(np.int16),
+            settings, corpus, space, change, embedding, labels[order].astype(np.int16),
             centres, sharpness, descriptions, ancestry, layout,
             id_keys, np.argsort(order).astype(np.int32),
             np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int32),
@@ -109,6 +110,11 @@ def read_changes(settings: Settings, changes: Sequence[Change]) -> tuple[list[st
 def embed(space: Space, words: TermCounts) -> Embedding:
     chunks = (words.take(rows) for rows in row_chunks(len(words.row_starts) - 1))
     return Embedding.stack(map_chunks(space.embed, chunks))
+
+
+def _arranged(corpus: Corpus, embedding: Embedding, labels: Array) -> tuple[Corpus, Embedding, Array, cells.Cells]:
+    order, layout = cells.arrange(embedding.vectors, labels)
+    return Corpus.join([corpus], order), embedding.take(order), order, layout
 
 
 def _space_holds(previous: Model, settings: Settings, written: TermCounts, change: float) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from app.model.arrays import Array, Sparse, find
+from app.model.arrays import Array, Sparse, find, find_sorted
 from app.model.corpus import Corpus, TermCounts
 from app.model.employers import Sample
 from app.model.settings import Settings
@@ -31,15 +31,15 @@ class Weights:
 
     def apply(self, words: TermCounts) -> Sparse:
         """A row of length 1 for each document, or of zeros if it has no known term."""
-        features = find(words.terms, self.terms).astype(np.int32)[words.columns]
-        known = features >= 0
-        features = features[known]
-        starts = np.concatenate([[0], np.cumsum(known)])[words.row_starts].astype(np.int32)
+        features = find_sorted(words.terms, self.terms).take(words.columns)
+        known = np.flatnonzero(features >= 0)
+        features = features.take(known)
+        starts = known.searchsorted(words.row_starts).astype(np.int32)
         rows = len(starts) - 1
-        values = _SUBLINEAR[words.counts[known]] * self.scales[features]
+        values = _SUBLINEAR.take(words.counts.take(known)) * self.scales.take(features)
 
         blocks = np.repeat(np.arange(0, 2 * rows, 2), np.diff(starts))
-        blocks += self.terms[features] & KIND_BITS == TITLE
+        blocks += self.terms.take(features) & KIND_BITS == TITLE
         lengths = np.sqrt(np.bincount(blocks, values**2, 2 * rows)).reshape(rows, 2)
         shares = lengths / np.maximum(lengths, [1e-12, self.telling_title + 1e-12]) * [1, TITLE_WEIGHT]
         factors = shares / np.maximum(lengths * np.linalg.norm(shares, axis=1, keepdims=True), 1e-12)

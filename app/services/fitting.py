@@ -3,11 +3,12 @@
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import Any
 
+from joblib import cpu_count, parallel_config
 from threadpoolctl import threadpool_limits
 
 from app.errors import Conflict, InvalidInput, Unavailable
@@ -30,7 +31,7 @@ Progress = Callable[[float, str], None]
 LULL_SECONDS = 0.4
 LULL_WRITES = 100
 LONGEST_FOLLOWING_SECONDS = 120
-_DASK_BATCHES = 32
+MOST_THREADS = 2  # more would only wait for the interpreter
 
 
 class Overtaken(Conflict):
@@ -77,23 +78,25 @@ def load_model(service: Service, collection: Collection) -> Model | None:
 def _gather(service: Service, base: Collection, draft: Draft, after: int, progress: Progress, follow: bool) -> int:
     """Add changes until none is left, and return the revision reached. They commit in order, so none is missed."""
     first, deadline = after, time.monotonic() + LONGEST_FOLLOWING_SECONDS
-    at_once = _DASK_BATCHES if service.config.dask_scheduler else 1
-    batches: list[list[Change]] = []
-    caught_up_at = after
+    now = base
+
+    def batches() -> Iterator[list[Change]]:
+        nonlocal after, now
+        while True:
+            with service.db.read() as connection:
+                now = _unchanged(base, collections.by_id(connection, base.id))
+                rows, after = documents.changes(connection, now, after)
+            progress(0.6 * (after - first) / max(now.revision - first, 1), "Reading documents")
+            yield rows
+            if after == now.revision:
+                return
+
     while True:
-        with service.db.read() as connection:
-            now = _unchanged(base, collections.by_id(connection, base.id))
-            rows, after = documents.changes(connection, now, after)
-        batches.append(rows)
-        if len(batches) >= at_once or after == now.revision:
-            draft.add(batches)
-            batches = []
-        progress(0.6 * (after - first) / max(now.revision - first, 1), "Reading documents")
-        if after == now.revision:
-            if not follow or after - caught_up_at < LULL_WRITES or time.monotonic() > deadline:
-                return after
-            caught_up_at = after
-            time.sleep(min(max(now.changed_at + LULL_SECONDS - time.time(), 0), LULL_SECONDS))
+        before = after
+        draft.add(batches())
+        if not follow or after - before < LULL_WRITES or time.monotonic() > deadline:
+            return after
+        time.sleep(min(max(now.changed_at + LULL_SECONDS - time.time(), 0), LULL_SECONDS))
 
 
 def _publish(
@@ -162,10 +165,10 @@ def _unchanged(base: Collection, now: Collection | None) -> Collection:
 
 
 def _backend(scheduler: str | None) -> AbstractContextManager[Any]:
+    backend: AbstractContextManager[Any]
     if scheduler is None:
-        return nullcontext()
-    from joblib import parallel_config
-
+        backend = parallel_config("threading", n_jobs=min(cpu_count(), MOST_THREADS))
+        return backend
     try:
         from distributed import Client
 
@@ -174,5 +177,5 @@ def _backend(scheduler: str | None) -> AbstractContextManager[Any]:
         raise InvalidInput("LOOKALIKE_DASK_SCHEDULER needs Lookalike's 'dask' extra") from None
     except OSError:
         raise Unavailable("The Dask scheduler cannot be reached", "dask_unavailable") from None
-    backend: AbstractContextManager[Any] = parallel_config("dask", client=client, n_jobs=-1)
+    backend = parallel_config("dask", client=client, n_jobs=-1)
     return backend

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -118,6 +119,7 @@ def _child(execute: Callable[[Task], None], task: Task) -> None:
         os.nice(NICENESS)
     exit_with_parent()
     gc.set_threshold(200_000)  # tasks make millions of objects and few cycles
+    sys.setswitchinterval(0.0002)  # a thread that is back from native code waits this long for its turn
     execute(task)
 
 

@@ -16,7 +16,7 @@ def plain_text(markup: str) -> str:
     """Markdown needs no work: its signs are punctuation."""
     text = markup
     for _ in range(_ESCAPINGS):
-        if "&" in text:
+        if "&" in text and ";" in text:
             text = html.unescape(text)
     if "<" not in text or not _TAG.search(text):
         return text

@@ -4,12 +4,12 @@ A term is a 64-bit hash of a stem, so batches can be tokenised apart and merged 
 Its two lowest bits say what kind of term it is.
 """
 
+import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, count
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from app.text.languages import STEMMERS, stop_words_of
 from app.text.markup import plain_text
+from app.text.pieces import split_on_blanks
 
 Terms = NDArray[np.uint64]
 Key = TypeVar("Key", str, bytes)
@@ -37,13 +38,10 @@ _WORDS = regex.compile(
     rf"({CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)", regex.VERSION1
 )
 # Addresses, and the elided letter of "c'est", which is not the language C.
-_NOT_WORDS = regex.compile(r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", regex.A)
+_NOT_WORDS = re.compile(r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", re.ASCII)
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d\u2060\ufeff\u0307"))
 _COMPOUNDS = {"frontend": ("front", "end"), "backend": ("back", "end"), "fullstack": ("full", "stack")}
 
-# Splitting bytes on blanks is many times quicker than any pattern, which then runs once per distinct piece.
-_BLANKS = b',;()[]{}<>*"!|'
-_FOLD = bytes.maketrans(_BLANKS + bytes(range(65, 91)), b" " * len(_BLANKS) + bytes(range(97, 123)))
 _REMEMBERED_PIECES = 50_000
 _LONGEST_REMEMBERED_PIECE = 40
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -56,26 +54,16 @@ class Tokens:
     terms: Terms
     texts: NDArray[np.int32]  # which text the word stands in
     words: NDArray[np.intp]  # its place in `spellings`
-    _pieces: list[tuple[str, ...]]
+    _spell: Callable[[], list[str]]
 
     @cached_property
     def spellings(self) -> list[str]:
         """In lower case. A spelling may stand here more than once."""
-        return list(chain.from_iterable(self._pieces))
+        return self._spell()
 
     @cached_property
     def kinds(self) -> NDArray[np.uint8]:
         return self.terms.astype(np.uint8) & np.uint8(KIND_BITS)
-
-    def commonest_spellings(self) -> dict[int, str]:
-        """For each term, how these texts most often write it."""
-        uses = np.bincount(self.words, minlength=len(self.spellings)).tolist()
-        terms = np.zeros(len(uses), np.uint64)
-        terms[self.words] = self.terms
-        totals: defaultdict[tuple[int, str], int] = defaultdict(int)
-        for term, spelling, used in zip(terms.tolist(), self.spellings, uses, strict=True):
-            totals[term, spelling] += used
-        return dict(sorted(totals, key=lambda pair: (totals[pair], -len(pair[1]), pair[1])))
 
 
 def with_kind(terms: Terms, kind: int) -> Terms:
@@ -101,6 +89,22 @@ def ngrams(terms: Terms, texts: NDArray[np.int32], size: int) -> tuple[Terms, ND
     return hashes[starts], starts
 
 
+def _words_of(piece: bytes) -> Sequence[str]:
+    if (bare := piece.rstrip(b".:?")).isalnum():
+        word = bare.decode()
+        return _COMPOUNDS.get(word, (word,))
+    text = piece.decode()
+    if not piece.isascii():
+        text = unicodedata.normalize("NFKC", text).lower().translate(_INVISIBLE)
+    words: list[str] = []
+    for ideographs, word in _WORDS.findall(_NOT_WORDS.sub(" ", text), concurrent=False):
+        if ideographs:
+            words += [ideographs[start : start + 2] for start in range(max(len(ideographs) - 1, 1))]
+        else:
+            words += _COMPOUNDS.get(word, (word,))
+    return words
+
+
 class _Memory(dict[Key, Value]):
     """Results of a function, several times quicker to look up in bulk than in an LRU cache."""
 
@@ -120,7 +124,8 @@ class Tokeniser:
     def __init__(self, language: str = "en", stop_words: Sequence[str] = ()) -> None:
         self._stem = Stemmer.Stemmer(STEMMERS[language], 0).stemWord if language in STEMMERS else str
         self._function_words = stop_words_of(language)
-        self._analysed, self._hashed = _Memory(self._analyse), _Memory(self._hash_word)
+        self._spelt, self._analysed = _Memory(_words_of), _Memory(self._analyse)
+        self._hashed = _Memory(self._hash_word)
         phrases = self._split(stop_words)
         sizes = np.bincount(phrases.texts, minlength=len(stop_words))
         self._muted_by_size = {}
@@ -140,46 +145,29 @@ class Tokeniser:
         return tokens
 
     def _split(self, texts: Sequence[str]) -> Tokens:
-        numbering: defaultdict[bytes, int] = defaultdict(count().__next__)
-        numbered: list[int] = []
-        pieces_per_text = []
-        for text in texts:
-            pieces = plain_text(text).encode(errors="replace").translate(_FOLD).split()
-            numbered += map(numbering.__getitem__, pieces)
-            pieces_per_text.append(len(pieces))
-
+        pieces, uses, text_starts = split_on_blanks([plain_text(text) for text in texts])
         # Room for the vocabulary of a bulk load, which is given back once the batches are small again.
-        for memory in (self._analysed, self._hashed):
-            if len(memory) > _REMEMBERED_PIECES + 16 * len(numbering):
+        for memory in (self._spelt, self._analysed, self._hashed):
+            if len(memory) > _REMEMBERED_PIECES + 32 * len(pieces):
                 memory.clear()
-        analysed = list(map(self._analysed.__getitem__, numbering))
-        spellings = [piece[0] for piece in analysed]
-        terms = np.frombuffer(b"".join([piece[1] for piece in analysed]), "<u8")
-        sizes = np.fromiter(map(len, spellings), np.intp, len(spellings))
+        packed = list(map(self._analysed.__getitem__, pieces))
+        terms = np.frombuffer(b"".join(packed), "<u8")
+        sizes = np.fromiter(map(len, packed), np.int32, len(packed)) // 8
 
         # A piece such as "python/django" holds any number of words: expand each use of it.
-        uses = np.fromiter(numbered, np.intp, len(numbered))
-        used_sizes = sizes[uses]
-        ends = np.concatenate([[0], np.cumsum(used_sizes)])
-        words = np.repeat(np.cumsum(sizes)[uses] - ends[1:], used_sizes) + np.arange(ends[-1])
-        words_per_text = np.diff(ends[np.cumsum([0, *pieces_per_text])])
-        owners = np.repeat(np.arange(len(texts), dtype=np.int32), words_per_text)
-        return Tokens(terms[words], owners, words, spellings)
+        used_sizes = sizes.take(uses)
+        ends = np.zeros(len(uses) + 1, np.int32)
+        np.cumsum(used_sizes, out=ends[1:])
+        words = np.repeat(np.cumsum(sizes).take(uses) - ends[1:], used_sizes)
+        words += np.arange(len(words))
+        owners = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(ends[text_starts]))
+        return Tokens(
+            terms.take(words), owners, words, lambda: list(chain.from_iterable(map(self._spelt.__getitem__, pieces)))
+        )
 
-    def _analyse(self, piece: bytes) -> tuple[tuple[str, ...], bytes]:
-        """The words of a run of non-blanks, and their terms packed as bytes."""
-        text = piece.decode()
-        if piece.isalnum() and text not in _COMPOUNDS:
-            return (text,), self._hashed[text]
-        if not piece.isascii():
-            text = unicodedata.normalize("NFKC", text).lower().translate(_INVISIBLE)
-        words: list[str] = []
-        for ideographs, word in _WORDS.findall(_NOT_WORDS.sub(" ", text)):
-            if ideographs:
-                words += [ideographs[start : start + 2] for start in range(max(len(ideographs) - 1, 1))]
-            else:
-                words += _COMPOUNDS.get(word, (word,))
-        return tuple(words), b"".join(map(self._hashed.__getitem__, words))
+    def _analyse(self, piece: bytes) -> bytes:
+        """The terms of a piece's words, packed."""
+        return b"".join(map(self._hashed.__getitem__, _words_of(piece)))
 
     def _hash_word(self, word: str) -> bytes:
         if word in self._function_words or (len(word) == 1 and "a" <= word <= "z" and word not in "cr"):
