@@ -9,18 +9,22 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.pages import ADMIN_KEY, READ_KEY
 from tests.support import Server, ads, ok, refit
 
+CHROMIUM = shutil.which(os.environ.get("LOOKALIKE_TEST_BROWSER") or "chromium")
 PATIENCE_MS = 90_000
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 
 
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET.split())
+
+
 @pytest.fixture(scope="package")
 def browser():
-    path = shutil.which(os.environ.get("LOOKALIKE_TEST_BROWSER") or "chromium")
-    if path is None:
+    if CHROMIUM is None:
         pytest.skip("there is no chromium on PATH, and LOOKALIKE_TEST_BROWSER names no browser")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
+        yield launch(playwright)
 
 
 @pytest.fixture(scope="package")
