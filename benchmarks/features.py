@@ -45,7 +45,7 @@ TASKS = {
     "Laying out the map": ("/map", {}),
     "Comparing 40 cities": ("/group-analyses", {"by": "city"}),
 }
-COMMANDS = ("--help", "similar 1", "clusters", "trends", "refit", "export")
+COMMANDS = ("--help", "similar 1", "clusters", "trends", "refit", "export --output /dev/null")
 
 
 def with_places_and_prices(documents):

@@ -125,6 +125,13 @@ def test_listing_filters_sorts_and_pages(api):
     assert "'prise'" in refusal(api.get("/documents?sort=prise"), 422)
 
 
+def test_a_number_among_texts_does_not_spoil_their_order(sqlite_api):
+    values = {"a": "Nurse", "b": "2027", "c": "chef", "d": "300", "e": None}
+    sqlite_api.post("/documents", json=[{"id": k, "title": v, "pay": v, "text": "x"} for k, v in values.items()])
+    for sort, expected in (("title", "bdcae"), ("-title", "acdbe"), ("pay", "dbcae"), ("-pay", "bdace")):
+        assert "".join(hit_ids(sqlite_api.get(f"/documents?sort={sort}"))) == expected
+
+
 def test_bulk_delete_needs_criteria_and_takes_only_what_matches(api):
     api.post("/documents", json=[*ads(9), NURSE | {"trade": "nurse", "expires_at": "2001-01-01"}])
     api.patch("/settings", json={"stop_words": ["developer"]})

@@ -12,7 +12,9 @@ from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
+import orjson
 
+from app.documents import Document
 from app.model import kmeans
 from app.model.arrays import Array, find
 from app.model.bundle import Model
@@ -110,6 +112,11 @@ class Index:
     def card_at(self, row: int) -> bytes:
         part, place = self._locate(row)
         return part.cards[place]
+
+    def card_of(self, row: int) -> Document:
+        """The id and the default fields of a hit."""
+        card: Document = orjson.loads(b"{%b}" % self.card_at(row))
+        return card
 
     def marks_at(self, row: int) -> Marks:
         part, place = self._locate(row)

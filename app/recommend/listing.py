@@ -36,8 +36,7 @@ def first_by_id(index: Index, mask: Array, count: int) -> list[str]:
 
 
 def first_by_value(index: Index, mask: Array, values: Array, count: int) -> list[str]:
-    """By rising value and then by id; rows without a value come last."""
-    values = np.where(np.isnan(values), np.inf, values)
+    """By rising value and then by id."""
     passing = values[mask]
     if not len(passing):
         return []

@@ -65,8 +65,7 @@ def cluster_detail(view: View, cluster_id: int) -> dict[str, Any]:
     others = [other for other in np.argsort(-likeness).tolist() if other != place and index.cluster_sizes[other]]
     return _summary(view, index, place) | {
         "typical_documents": [
-            orjson.loads(b"{%b}" % index.card_at(row)) | {"score": score}
-            for row, score in zip(typical.rows, typical.scores, strict=True)
+            index.card_of(row) | {"score": score} for row, score in zip(typical.rows, typical.scores, strict=True)
         ],
         "neighbours": [
             _named(view, index, other) | {"similarity": round(float(np.clip(likeness[other], 0, 1)), 4)}

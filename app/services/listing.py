@@ -1,15 +1,18 @@
 """Lists of documents and deletes in bulk, by the same criteria."""
 
 import time
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import orjson
 from pydantic import Field
 
+from app.documents import Document
 from app.errors import InvalidInput
 from app.model.arrays import Array
-from app.model.fields import DATE, NUMBER, fold
+from app.model.corpus import CARD_FIELDS
+from app.model.fields import DATE, NUMBER, TEXT, fold
 from app.recommend.filters import kinds_of
 from app.recommend.index import Index
 from app.recommend.listing import Criteria, first_by_id, first_by_value
@@ -80,18 +83,30 @@ def _first(service: Service, view: View, index: Index, mask: Array, sort: str, c
     if name == "id":
         return first_by_id(index, mask, len(mask))[::-1][:count] if falling else first_by_id(index, mask, count)
     kinds = kinds_of(index, name)
-    if not kinds or DATE in kinds or NUMBER in kinds:
+    ids: list[str] = []
+    if name not in CARD_FIELDS and (DATE in kinds or NUMBER in kinds):
         values = index.column(name, DATE if DATE in kinds else NUMBER)
-        return first_by_value(index, mask, -values if falling else values, count)
+        ids = first_by_value(index, mask & ~np.isnan(values), -values if falling else values, count)
+        mask = mask & np.isnan(values)
+    if len(ids) == count or TEXT not in kinds:
+        return ids + first_by_id(index, mask, count - len(ids))
 
     # The index holds no order of texts, so these are read.
-    ids = first_by_id(index, mask, len(mask))
-    texts: dict[str, str] = {}
-    for start in range(0, len(ids), documents.BATCH_ROWS):
-        for document in service.read(view.collection.id, ids[start : start + documents.BATCH_ROWS]):
-            if text := _sort_text(document, name):
-                texts[document["id"]] = text
-    return [*sorted(texts, key=texts.__getitem__, reverse=falling), *(key for key in ids if key not in texts)][:count]
+    texts = {each["id"]: _sort_text(each, name) for each in _holding(service, view, index, mask, name)}
+    by_id = sorted(texts)
+    ids += sorted(filter(texts.__getitem__, by_id), key=texts.__getitem__, reverse=falling)
+    return [*ids, *(key for key in by_id if not texts[key])][:count]
+
+
+def _holding(service: Service, view: View, index: Index, mask: Array, name: str) -> Iterator[Document]:
+    """Enough of each passing document to show this field."""
+    rows = np.flatnonzero(mask).tolist()
+    for start in range(0, len(rows), documents.BATCH_ROWS):
+        batch = rows[start : start + documents.BATCH_ROWS]
+        if name in CARD_FIELDS:
+            yield from map(index.card_of, batch)
+        else:
+            yield from service.read(view.collection.id, list(map(index.id_at, batch)))
 
 
 def _sort_text(value: object, name: str) -> str:

@@ -123,7 +123,7 @@ def _detailed_hits(
     service: Service, view: View, index: Index, ranking: Ranking, options: Options, seeds: Sequence[Document] | None
 ) -> list[dict[str, Any]]:
     names = CARD_FIELDS if options.fields is None else options.fields
-    documents = [orjson.loads(b"{%b}" % index.card_at(row)) for row in ranking.rows]
+    documents = [index.card_of(row) for row in ranking.rows]
     if not set(names) <= {"id", *CARD_FIELDS} or (options.explain and seeds is None):
         stored = {each["id"]: each for each in service.read(view.collection.id, [each["id"] for each in documents])}
         documents = [stored.get(card["id"], card) for card in documents]
