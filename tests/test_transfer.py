@@ -6,6 +6,7 @@ import io
 import orjson
 import pytest
 
+from app.sources.options import as_parameters
 from tests.support import ads, finished, ok, refit, refusal
 
 TABLE = "Job ID,Job Title,Position,Description\n1,Chef,Grade 2,Cook soup\n2,Nurse,Grade 5,Give care\n"
@@ -41,6 +42,40 @@ def test_a_dry_run_shows_the_columns_and_the_mapping_and_stores_nothing(api, tmp
     assert not any((tmp_path / "data" / "uploads").iterdir())
 
 
+def test_a_dry_run_adds_no_collection_beside_those_that_exist(api):
+    ok(api.post("/documents?collection=mine", json=ads(1)))
+    assert upload(api, lines(ads(2)), params={"collection": "new"}, dry_run=True)["result"]["added"] == 2
+    assert [each["name"] for each in ok(api.get("/collections"))["items"]] == ["mine"]
+
+
+def test_messages_name_parameters_and_not_flags(api):
+    error = upload(api, "title,date\nChef,01/02/2027\n", "ads.csv")["error"]
+    assert error["detail"].endswith("pass `dates=day-first` or `dates=month-first`.")
+    report = upload(api, "title,date\nChef,13/01/2027\n", "ads.csv", dates="month-first")["result"]
+    assert "`map=text=COLUMN`" in " ".join(report["warnings"]) and "--" not in str(report)
+
+
+@pytest.mark.parametrize(
+    ("message", "reworded"),
+    [
+        ("choose with --map 'title=Owner's Job'", "choose with `map=title=Owner's Job`"),
+        ("with --map title=COLUMN, or add --no-header", "with `map=title=COLUMN`, or add `no_header=true`"),
+        ("pass --encoding cp1252 (Windows), --encoding or", "pass `encoding=cp1252` (Windows), `encoding` or"),
+        ("the file's 'a --map b' needs --encoding.", "the file's 'a --map b' needs `encoding`."),
+    ],
+)
+def test_flags_become_parameters(message, reworded):
+    assert as_parameters(message) == reworded
+
+
+@pytest.mark.parametrize("notice", ["<html><body><h1>Sorry</h1><p>We will be back soon.</p></body>", "Try later"])
+def test_a_notice_in_place_of_a_feed_removes_nothing(api, notice):
+    upload(api, lines(ads(3)), feed="nightly", replace=True)
+    assert upload(api, notice, "feed", feed="nightly", replace=True)["error"]["code"] == "not_a_feed"
+    assert ok(api.get("/documents"))["total"] == 3
+    assert upload(api, notice, "feed", feed="nightly", replace=True, format="text")["result"]["removed"] == 3
+
+
 def test_an_export_gives_the_same_documents_in_an_empty_collection(api):
     odd = {"id": "a/b", "title": "=Chef", "cluster": "mine", "location": "York", "salary": "1.234"}
     originals = [*ads(12), odd | {"expires_at": "2020-01-01", "note": None}]
@@ -71,7 +106,7 @@ def test_the_swagger_example_imports(sqlite_api):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"replace": "true"}, "--feed"),
+        ({"replace": "true"}, "needs `feed=NAME`"),
         ({"map": "title"}, "FIELD=COLUMN"),
         ({"encoding": "rot13"}, "not known"),
         ({"dates": "iso"}, "day-first"),

@@ -15,7 +15,7 @@ from app.api.common import InCollection, ServiceDep, ViewsDep
 from app.errors import InvalidInput, describe_validation
 from app.services import exports, imports, jobs
 from app.services.live import ModelPending
-from app.sources.options import DateOrder, Decimal, Format, ReadOptions, parse_mapping
+from app.sources.options import DateOrder, Decimal, Format, ReadOptions, as_parameters, parse_mapping
 
 router = APIRouter(tags=["Import and export"])
 
@@ -58,8 +58,11 @@ class ImportQuery(InCollection):
 
     def split(self) -> tuple[imports.Target, ReadOptions]:
         reading = self.model_dump(include=set(ReadOptions.__dataclass_fields__))
-        target = imports.Target(self.collection, self.feed, self.replace, self.dry_run)
-        return target, ReadOptions(parse_mapping(self.map), **reading)
+        try:
+            target = imports.Target(self.collection, self.feed, self.replace, self.dry_run)
+            return target, ReadOptions(parse_mapping(self.map), **reading)
+        except InvalidInput as error:
+            raise InvalidInput(as_parameters(error.detail), error.code) from None
 
 
 class ExportQuery(exports.Export, InCollection):

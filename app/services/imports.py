@@ -12,7 +12,7 @@ from app.errors import InvalidInput, LookalikeError, NotFound, Unavailable
 from app.model.settings import Settings
 from app.services import jobs
 from app.services.service import DEFAULT_COLLECTION, Service
-from app.sources.options import NeedsOption, ReadOptions
+from app.sources.options import NeedsOption, ReadOptions, as_parameters
 from app.sources.report import Report, counted
 from app.store import collections, documents, feeds
 from app.store.collections import Collection
@@ -54,7 +54,10 @@ class ImportFailed(LookalikeError):
         self.status = cause.status
         self.report = report
         self.question = {"option": cause.option, "choices": cause.choices} if isinstance(cause, NeedsOption) else {}
-        self.extra = {**self.question, "columns": report.columns, "report": report.as_dict()}
+
+    @property
+    def extra(self) -> dict[str, Any]:
+        return {**self.question, "columns": self.report.columns, "report": self.report.as_dict()}
 
 
 def run(
@@ -67,6 +70,7 @@ def run(
     """Each batch is a transaction of its own, so other writers get their turn. Raises ImportFailed."""
     report = intake.report
     report.dry_run = target.dry_run
+    intake.expects_feed = target.replace
     destination = _Destination(service, target, report)
     try:
         destination.store(intake.batches(sources), on_batch)
@@ -158,9 +162,16 @@ def new_upload_path(service: Service) -> Path:
 def start(service: Service, target: Target, options: ReadOptions, upload: Path, name: str) -> Task:
     """The task owns the upload from here on."""
     params = {"upload": upload.name, "name": name, "target": asdict(target), "options": asdict(options)}
-    # A task belongs to a collection, and a dry run must not create the one that it tries out.
-    is_only_tried = target.dry_run and not service.collection(target.collection).id
-    return jobs.start(service, DEFAULT_COLLECTION if is_only_tried else target.collection, KIND, params)
+    return jobs.start(service, _task_holder(service, target), KIND, params)
+
+
+def _task_holder(service: Service, target: Target) -> str:
+    """A task must belong to a collection, so a dry run into one that does not exist borrows the oldest."""
+    if not target.dry_run or service.collection(target.collection).id:
+        return target.collection
+    with service.db.read() as connection:
+        existing = collections.every(connection)
+    return min(existing, key=lambda each: each.id).name if existing else DEFAULT_COLLECTION
 
 
 def run_upload(job: jobs.Job) -> dict[str, Any]:
@@ -177,10 +188,15 @@ def run_upload(job: jobs.Job) -> dict[str, Any]:
 
     will_run_again = False
     try:
-        return run(job.service, Target(**params["target"]), intake, [source], show_progress).as_dict()
+        run(job.service, Target(**params["target"]), intake, [source], show_progress)
+    except ImportFailed as failure:
+        failure.detail = as_parameters(failure.detail)
+        raise
     except Unavailable as error:
         will_run_again = error.code == "database_unavailable"
         raise
     finally:
+        intake.report.reword(as_parameters)
         if not will_run_again:
             source.path.unlink(missing_ok=True)
+    return intake.report.as_dict()

@@ -109,7 +109,7 @@ def resolve_mapping(columns: Sequence[str], mapping: Mapping[str, str]) -> dict[
         if column is None and wanted.isdecimal() and len(wanted) < 6 and 1 <= int(wanted) <= len(columns):
             column = columns[int(wanted) - 1]
         if column is None:
-            detail = f"--map {name}={wanted}: there is no such column. The columns are {listed(columns)}"
+            detail = f"there is no column {wanted!r} to take as the {name}. The columns are {listed(columns)}"
             raise NeedsOption(detail, "unknown_column", "map", columns)
         resolved[name] = column
     return resolved

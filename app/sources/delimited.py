@@ -15,6 +15,7 @@ from app.sources.source import Source
 from app.sources.table import TOP_ROWS, Cells, find_header, known_names, read_table
 
 SEPARATORS = ",\t;|"
+_FILLERS = "-+:\x1a"  # a row of these alone is a rule under the header, or the end mark of a DOS file
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _DOUBLED_QUOTE = re.compile(r'\w""[ \w]| ""\w')
 
@@ -95,7 +96,7 @@ def _split(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Cells 
         try:
             for cells in reader:
                 row += 1
-                if cells and (cells[0].strip() or any(map(str.strip, cells))):
+                if cells and (cells[0].isalnum() or any(cell.strip().strip(_FILLERS) for cell in cells)):
                     yield row, cells
             return
         except csv.Error as error:

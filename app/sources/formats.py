@@ -17,6 +17,7 @@ _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown")
 _XML_SUFFIXES = (".xml", ".rss", ".atom")
+_DATA_SUFFIXES = (*_TABLE_SUFFIXES, *_LINES_SUFFIXES, *_XML_SUFFIXES, ".json", ".xls", ".xlsx")
 SUFFIXES = {*_TABLE_SUFFIXES, *_LINES_SUFFIXES, *_PAGE_SUFFIXES, *_TEXT_SUFFIXES, *_XML_SUFFIXES}
 SUFFIXES |= {".json", ".jsonld", ".xlsx"}
 
@@ -52,7 +53,11 @@ def detect_format(source: Source, options: ReadOptions) -> Format:
         raise InvalidInput("the file starts with a ``` code fence; remove those lines", "unknown_format")
 
     if head.startswith("<") and (tag := _FIRST_TAG.search(_COMMENT.sub("", head))):
-        return "html" if tag[1].lower() in _PAGE_TAGS or suffix in _PAGE_SUFFIXES else "xml"
+        is_page = tag[1].lower() in _PAGE_TAGS or suffix in _PAGE_SUFFIXES
+        if is_page and suffix in _DATA_SUFFIXES:
+            detail = f"this is a web page under the name {suffix}. If it shows a table, save that as .xlsx or CSV"
+            raise InvalidInput(detail, "unknown_format")
+        return "html" if is_page else "xml"
     if _JSON_START.match(head) or suffix in (".json", *_LINES_SUFFIXES):
         is_lines = suffix in _LINES_SUFFIXES and head.partition("\n")[0].strip() not in ("{", "[")
         is_lines = is_lines and head[0] != "[" and "}\r{" not in head

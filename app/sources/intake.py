@@ -33,6 +33,7 @@ class Intake:
     def __init__(self, options: ReadOptions, report: Report | None = None) -> None:
         self.options = options
         self.report = report or Report()
+        self.expects_feed = False  # so that a notice served in a feed's place is not taken for its only ad
         self._seen = SeenIds()
         self._rejected_ids = SeenIds()
         self._texts: list[str] = []
@@ -65,7 +66,8 @@ class Intake:
         report = self.report
         valid = report.read - report.rejected
         if report.repeated:
-            report.warn(f"{counted(report.repeated, 'row')} repeated an earlier id or ad; the first was kept.")
+            repeats = f"{counted(report.repeated, 'row')} of the {valid:,} accepted repeated an earlier id or ad"
+            report.warn(f"{repeats}; the first was kept, which leaves {counted(valid - report.repeated, 'ad')}.")
         if report.expired:
             share = "All" if report.expired == valid - report.repeated else f"{report.expired:,}"
             report.warn(f"{share} of the ads have expired: they are stored, but not listed and never hits.")
@@ -97,6 +99,9 @@ class Intake:
         reading = open_reading(source, self.options)
         rows = reshaped_rows(reading)
         first = list(islice(rows, _ROWS_FOR_COLUMNS))
+        if self.expects_feed and reading.is_prose and not (source.one_of_many or self.options.format):
+            detail = "this is a plain page or text, perhaps an error notice, and not a feed. Nothing was removed"
+            raise InvalidInput(f"{detail}; if it is an ad, pass --format {reading.format}", "not_a_feed")
         mapper = Mapper(reading, self.options, report)
         if names := self._describe(source, reading, first):
             mapper.start(names)

@@ -81,6 +81,8 @@ def _ads_within(value: Record, depth: int = 0) -> list[Any] | None:
     """The list that an object is only a wrapper for, if it is one."""
     if is_job_posting(value) or is_exported(value) or isinstance(value.get("text"), str):
         return None
+    if (table := _rows_of_table(value)) is not None:
+        return table
     if ("@context" in value or "@graph" in value) and (postings := list(job_postings(value))):
         return postings
     is_titled = any(usual_field(key) in ("title", "text") for key in value)
@@ -96,6 +98,22 @@ def _ads_within(value: Record, depth: int = 0) -> list[Any] | None:
         return next(iter(lists.values()), None)
     inner = (_ads_within(member, depth + 1) for member in value.values() if isinstance(member, dict))
     return next((ads for ads in inner if ads is not None), None)
+
+
+def _rows_of_table(value: Record) -> list[Record] | None:
+    """The ads of a table that is saved by column, by row label, or as names and rows, as pandas does."""
+    names, rows = value.get("columns"), value.get("data")
+    if isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
+        is_even = all(len(row) == len(names) for row in rows)
+        return [dict(zip(map(str, names), row, strict=True)) for row in rows] if is_even else None
+    members = list(value.values())
+    if not members or not all(isinstance(member, dict) for member in members):
+        return None
+    labels = members[0].keys()
+    if labels and all(map(str.isdecimal, labels)) and all(member.keys() == labels for member in members):
+        return [{name: column[label] for name, column in value.items()} for label in labels]
+    is_ad = [any(isinstance(member.get(name), str) for name in ("title", "text")) for member in members]
+    return members if all(is_ad) and all(map(str.isdecimal, value)) else None
 
 
 def _is_list_of_ads(key: str, member: Any, holder_is_titled: bool) -> bool:
@@ -152,6 +170,8 @@ class _Scanner:
         self._take("{")
         while self._peek() != "}":
             key = self._value()
+            if key == "0":
+                raise too_large("JSON that is not a list of ads, such as pandas writes without orient='records',")
             self._take(":")
             if self._peek() == "[" and str(key).lower() in _LIST_KEYS:
                 yield from self._array()

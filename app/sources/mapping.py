@@ -17,7 +17,7 @@ from app.sources.values import Parser, Unparsed
 _MAX_PLANS = 2000
 _MONEY = re.compile(r"(^|_)(salary|pay|wage|price|amount|rent|compensation)(_|$)|^salary")
 _CODE = re.compile(r"(zip|postal|post)_?code|phone|(^|_)(zip|plz|tel|fax|id|code|ref|identifier)(_|$)")
-_TOTALS = ("total", "totals", "grand total", "sum", "subtotal")
+_TOTALS = re.compile(r"((grand |sub)?totals?|sum):?|\(\d+ rows?( affected)?\)", re.IGNORECASE)
 _FIELD_PARSERS: dict[str, Parser] = {
     "id": values.parse_id,
     "text": values.parse_text,
@@ -116,7 +116,9 @@ class Mapper:
         for name in names:
             field = columns.usual_field(name)
             if field in ("id", "url", "posted_at", "expires_at") and field not in (*found, *settled):
-                self._report.warn(f"{name!r} is kept under that name; --map {field}={name} makes it the {field}.")
+                self._report.warn(
+                    f"{name!r} is kept under that name; to make it the {field}, pass --map '{field}={name}'."
+                )
 
     def _steps(self, names: list[str]) -> list[Step]:
         found = columns.recognise(names, self._settled_among(names))
@@ -155,7 +157,7 @@ class Mapper:
                 field, value = spare, values.parse_text(value)
             if value is not None:
                 document[field] = value
-        if "text" not in document and str(document.get("title")).lower().rstrip(":") in _TOTALS:
+        if "text" not in document and _TOTALS.fullmatch(str(document.get("title"))):
             refusal = "it is a row of totals"
         if refusal:
             self.latest = document

@@ -1,6 +1,7 @@
 """What a user can say about a file, and the error that asks them to say it."""
 
 import io
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,6 +11,12 @@ from app.errors import InvalidInput
 Format = Literal["csv", "xlsx", "json", "jsonl", "xml", "html", "text"]
 DateOrder = Literal["day-first", "month-first"]
 Decimal = Literal["point", "comma"]
+
+_QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+_FLAG = re.compile(
+    rf"{_QUOTED}|(?<!\S)--(?P<name>map|no-header|encoding|separator|sheet|dates|decimal|format|feed|replace)\b"
+    r"(?: '(?P<quoted>\w+=.*)'| (?P<value>\w+=[^\s,:;]*\w|[A-Z][\w-]+|\S*\d[\w-]*|\w+-first|point|comma|html|text))?"
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,18 @@ class NeedsOption(InvalidInput):
         super().__init__(detail, code)
         self.option = option
         self.choices = list(choices)
+
+
+def as_parameters(message: str) -> str:
+    """Messages name the command's flags; over HTTP, --dates day-first is `dates=day-first`. Quoted text stays."""
+
+    def spell(match: re.Match[str]) -> str:
+        if not match["name"]:
+            return match[0]
+        value = "true" if match["name"] in ("no-header", "replace") else match["quoted"] or match["value"]
+        return f"`{match['name'].replace('-', '_')}{f'={value}' if value else ''}`"
+
+    return _FLAG.sub(spell, message)
 
 
 def is_encoding(name: str) -> bool:

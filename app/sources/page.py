@@ -19,7 +19,8 @@ _SITE_TYPES = ("Organization", "Corporation", "WebSite", "WebPage", "BreadcrumbL
 
 
 def read_page(source: Source, options: ReadOptions) -> Reading:
-    return Reading("html", "json", lambda: _page_rows(source))
+    reading = Reading("html", "json", lambda: _page_rows(source, reading))
+    return reading
 
 
 def read_text(source: Source, options: ReadOptions) -> Reading:
@@ -34,15 +35,16 @@ def read_text(source: Source, options: ReadOptions) -> Reading:
         # In a folder a file's path is its identity, so that editing the file changes its document.
         yield 1, Shaped(id=source.name, **ad) if source.one_of_many else ad
 
-    return Reading("text", "json", rows)
+    return Reading("text", "json", rows, is_prose=True)
 
 
-def _page_rows(source: Source) -> Iterator[Row]:
+def _page_rows(source: Source, reading: Reading) -> Iterator[Row]:
     markup = source.read_text()
     page = LexborHTMLParser(markup)
     url = source.url or _own_address(page)
     data = list(_linked_data(page))
     postings = list(job_postings(data))
+    reading.is_prose = not postings
     if len(postings) > 1:
         ads = [from_schema_org(_with_absolute_url(posting, url)) for posting in postings]
         yield from enumerate(ads, 1)

@@ -36,4 +36,5 @@ class Reading:
     columns: list[str] = field(default_factory=list)  # if known before the first row
     separator: str | None = None
     notes: dict[str, str] = field(default_factory=dict)  # by topic; a reader may add some as it goes
+    is_prose: bool = False  # any text or page would have given this one ad; known after the first row
     cut_short: bool = False  # the file seems to stop in the middle of a row

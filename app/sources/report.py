@@ -1,5 +1,6 @@
 """What an import did, and everything that it could not take as it was."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -50,6 +51,11 @@ class Report:
     def warn(self, message: str) -> None:
         if len(self.warnings) < MAX_NOTES and message not in self.warnings:
             self.warnings.append(message)
+
+    def reword(self, reworded: Callable[[str], str]) -> None:
+        self.warnings = list(map(reworded, self.warnings))
+        for problem in (*self.rejections, *self.failures):
+            problem["reason"] = reworded(problem["reason"])
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

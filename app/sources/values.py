@@ -42,6 +42,8 @@ def parse_text(value: Any) -> Any:
 
 def parse_line(value: Any) -> Any:
     """A title or a name: spelled one way, so that filters and groups can compare it."""
+    if type(value) is str and value.isascii() and "[" not in value:  # the usual cell, at half the cost
+        return None if (text := " ".join(value.split())) in MISSING else text
     text = parse_text(value)
     return unicodedata.normalize("NFC", " ".join(text.split())) if isinstance(text, str) else text
 

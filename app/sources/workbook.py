@@ -60,7 +60,7 @@ def _choose_sheet(names: list[str], candidates: list[str], wanted: str | None) -
     if wanted is not None:
         if name := find_column(names, wanted):
             return name
-        detail = f"--sheet {wanted}: there is no such sheet. The sheets are {listed(names)}"
+        detail = f"there is no sheet {wanted!r}. The sheets are {listed(names)}"
         raise NeedsOption(detail, "unknown_sheet", "sheet", names)
     if not candidates:
         raise InvalidInput("the workbook has no rows", "empty_file")

@@ -40,7 +40,7 @@ def test_an_unclear_file_asks_until_it_can_be_read(page, demo):
     visit(page, demo, "import")
     choose_file(page, "A,B,Posted\nChef,Cook our meals,01/02/2026\nNurse,Care for patients,03/04/2026\n")
     expect(page.get_by_role("alert")).to_contain_text("no column is named like a title")
-    expect(page.get_by_role("alert")).not_to_contain_text("--map")
+    expect(page.get_by_role("alert")).not_to_contain_text("map=")
     page.get_by_label("Into the collection").fill("asked")
     page.get_by_label("Title", exact=True).select_option("A")
     page.get_by_label("Text", exact=True).select_option("B")
@@ -58,3 +58,13 @@ def test_the_check_says_when_stored_ads_would_be_replaced(page, demo):
     choose_file(page, "id,title\n1,Lion tamer\nnew,Juggler\n")
     expect(page.get_by_text("1 stored ad with the same id will be replaced")).to_be_visible()
     assert ok(demo.client.get("/documents/1"))["title"] != "Lion tamer"
+
+
+def test_a_guessed_encoding_can_be_corrected(page, demo):
+    visit(page, demo, "import")
+    content = "title,text\nCafé chef,Make crème brûlée and pâté for the café\n".encode("cp1252")
+    page.locator("input[type=file]").set_input_files({"name": "ads.csv", "mimeType": "text/csv", "buffer": content})
+    page.get_by_label("Encoding").select_option("cp1251")
+    expect(page.get_by_role("main")).not_to_contain_text("`")
+    press(page, "Check again")
+    expect(page.get_by_role("cell", name="Cafй chef")).to_be_visible()

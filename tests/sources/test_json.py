@@ -50,7 +50,7 @@ def test_other_names_and_spellings_are_mapped(read):
 
 def test_a_mapping_renames_a_documents_fields(read):
     content = '{"title": "Chef", "job_id": 7, "location": "Leeds"}'
-    assert "--map id=job_id" in read(content, "a.json").warnings
+    assert "--map 'id=job_id'" in read(content, "a.json").warnings
     [document] = read(content, "a.json", map=["id=job_id", "city=location"]).documents
     assert document == {"id": "7", "title": "Chef", "city": "Leeds"}
 
@@ -137,3 +137,15 @@ def test_lever(read):
             "commitment": "Full-time",
         }
     ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"title": {"0": "Chef", "1": "Nurse"}, "text": {"0": "Cook", "1": "Care"}}',
+        '{"0": {"title": "Chef", "text": "Cook"}, "1": {"title": "Nurse", "text": "Care"}}',
+        '{"columns": ["title", "text"], "index": [0, 1], "data": [["Chef", "Cook"], ["Nurse", "Care"]]}',
+    ],
+)
+def test_a_table_in_any_layout_of_pandas_gives_the_same_ads(read, content):
+    assert read(content, "ads.json").documents == read("title,text\nChef,Cook\nNurse,Care\n").documents

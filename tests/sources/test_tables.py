@@ -100,7 +100,7 @@ def test_unknown_columns_are_listed_and_can_be_mapped(read):
     content = "职位,公司,岗位信息\n['销售经理   大数据'],['北京公司'],负责公司产品的市场拓展\n".encode("gb18030")
     with pytest.raises(NeedsOption, match=r"'职位', '公司', '岗位信息'.*--map title="):
         read(content)
-    with pytest.raises(NeedsOption, match="no such column"):
+    with pytest.raises(NeedsOption, match="no column 'Name'"):
         read(content, map=["title=Name"])
     [document] = read(content, map=["title=职位", "text=岗位信息"]).documents
     assert (document["title"], document["公司"]) == ("销售经理 大数据", "北京公司")
@@ -197,3 +197,13 @@ def test_two_sheets_of_ads_are_put_to_the_user(read):
     assert read(content, "ads.xlsx", sheet="filled").titles == ["Cook"]
     with pytest.raises(InvalidInput, match="damaged or cut short"):
         read(content[:-200], "ads.xlsx")
+
+
+@pytest.mark.parametrize("row", ["-----,----", " :---: , --- ", "\x1a", "(1 row affected)", "NA,"])
+def test_rules_footers_and_end_marks_are_no_ads(read, row):
+    assert read(f"title,text\nChef,Cook\n{row}\n").titles == ["Chef"]
+
+
+def test_a_page_named_like_a_table_is_not_taken_for_one_ad(read):
+    with pytest.raises(InvalidInput, match="web page"):
+        read("<html><table><tr><th>Title</th></tr><tr><td>Chef</td></tr></table></html>", "ads.xls")

@@ -3,7 +3,7 @@
 import { field, h, select, table } from "../lib/dom.js";
 import { counted, number, shortened, shown } from "../lib/format.js";
 import { excerpt } from "../lib/markup.js";
-import { remarks } from "./import-report.js";
+import { remarks, withoutOptions } from "./import-report.js";
 import { button } from "./states.js";
 
 const FIELDS = {
@@ -19,7 +19,7 @@ const FIELDS = {
   id: "Id",
 };
 const QUESTIONS = { encoding: "Encoding", sheet: "Sheet", dates: "Order of dates", decimal: "Decimal mark" };
-const USUAL_ENCODINGS = ["utf-8", "cp1252", "utf-16", "gb18030"];
+const USUAL_ENCODINGS = ["utf-8", "cp1252", "cp1250", "cp1251", "utf-16", "gb18030", "shift_jis"];
 
 /** A dry run gives a `report` or a `problem`. The controls write to `options` and call `onChange`. */
 export function mappingForm({ report, problem, columns, options, collection, onChange, onConfirm }) {
@@ -49,8 +49,9 @@ export function mappingForm({ report, problem, columns, options, collection, onC
     onChange();
   };
   return [
-    problem && h("p.notice", { role: "alert" }, withoutFlags(problem.detail)),
+    problem && h("p.notice", { role: "alert" }, withoutOptions(problem.detail, ". Please choose below.")),
     problem?.option in QUESTIONS && question(problem, (value) => set(options, problem.option, value)),
+    report && guessedEncoding(report, options, (value) => set(options, "encoding", value)),
     columns.length > 0 && [
       h("h3", "Which column is which"),
       h(".mapping", Object.entries(FIELDS).map(chooser)),
@@ -67,9 +68,6 @@ export function mappingForm({ report, problem, columns, options, collection, onC
   ];
 }
 
-/** The controls below take the place of the command line's options. */
-const withoutFlags = (detail) => detail.replace(/[;.] [^;.]* --[a-z].*/s, ". Please choose below.");
-
 function effect({ added, changed, unchanged }) {
   const counts = `${number(added)} new, ${number(unchanged)} stored already`;
   return [
@@ -84,6 +82,14 @@ function question({ option, choices }, onAnswer) {
   const answers = (choices.length ? choices : USUAL_ENCODINGS).map((choice) => [choice, choice]);
   const onchange = (event) => onAnswer(event.target.value);
   return field(QUESTIONS[option], select({ onchange }, [["", "Choose…"], ...answers]));
+}
+
+/** A guess at the encoding can be corrected, once the preview has shown its letters. */
+function guessedEncoding({ sources: [{ encoding }] }, options, onAnswer) {
+  if (!options.encoding && (!encoding || /utf/i.test(encoding))) return null;
+  const answers = [...new Set([encoding, ...USUAL_ENCODINGS])].map((choice) => [choice, choice]);
+  const onchange = (event) => onAnswer(event.target.value);
+  return field(QUESTIONS.encoding, select({ onchange }, answers, encoding));
 }
 
 function preview(samples) {

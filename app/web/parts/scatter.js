@@ -17,7 +17,7 @@ export function scatter(description, points, option, events) {
   };
   const inside = { type: "inside", filterMode: "none", minSpan: 1, preventDefaultMouseMove: false };
   const frame = {
-    grid: { left: 24, right: 24, top: 20, bottom: 0, outerBoundsMode: "none" },
+    grid: { left: 24, right: 64, top: 20, bottom: 0, outerBoundsMode: "none" }, // clear of the zoom buttons
     xAxis: axis(0),
     yAxis: axis(1),
     dataZoom: [
