@@ -4,7 +4,7 @@ import json
 import orjson
 import pytest
 
-from app.errors import InvalidInput
+from app.errors import InvalidInput, TooLarge
 
 ADS = [
     {"id": "1", "title": " Chef ", "text": "NA", "location": {"name": "Leeds"}, "salary": "1.234"},
@@ -149,3 +149,9 @@ def test_lever(read):
 )
 def test_a_table_in_any_layout_of_pandas_gives_the_same_ads(read, content):
     assert read(content, "ads.json").documents == read("title,text\nChef,Cook\nNurse,Care\n").documents
+
+
+def test_a_large_table_saved_by_column_is_refused_with_the_remedy(read):
+    column = ", ".join(f'"{row}": "{"word " * 20_000}"' for row in range(180))
+    with pytest.raises(TooLarge, match="orient='records'"):
+        read(f'{{"text": {{{column}}}}}', "ads.json")
