@@ -1,5 +1,6 @@
 import gzip
 import random
+from itertools import islice
 
 import numpy as np
 import orjson
@@ -138,3 +139,22 @@ def test_the_file_holds_no_class_of_ours_and_is_loaded_only_by_checksum(tmp_path
     path.write_bytes(path.read_bytes() + b"!")
     with pytest.raises(bundle.UnusableModel, match="checksum"):
         bundle.load(path, checksum)
+
+
+@needs_shared
+def test_two_ads_of_a_rare_trade_find_each_other():
+    with gzip.open(SHARED / "data/ads-100k-1.jsonl.gz") as file:
+        documents = [orjson.loads(line) for line in islice(file, 5000)]
+    pairs = [
+        ("Beekeeper", "Manage hives, inspect colonies and harvest honey."),
+        ("Assistant beekeeper", "Help to inspect hives and to extract honey."),
+        ("Welder", "MIG and TIG welding of steel frames in our workshop."),
+        ("Welder fabricator", "Fabricate and weld steel from drawings, mostly MIG."),
+    ]
+    fitter = Fitter()
+    fitter.fit(documents + [{"id": f"r{n}", "title": title, "text": text} for n, (title, text) in enumerate(pairs)])
+    index = Index.of(fitter.model)
+    for number in range(len(pairs)):
+        row = index.row_of(f"r{number}")
+        best = rank(index, Query([Probe.at(index, row)], [index.marks_at(row)]), Options()).rows[0]
+        assert index.id_at(best) == f"r{number ^ 1}"

@@ -56,3 +56,16 @@ def test_huge_bodies_are_refused_under_a_cap_on_memory(start_server):
     assert "4 MB" in refusal(client.post("/feedback", content=b" " * 5 * MEGABYTE), 413)
     assert "values" in refusal(client.post("/documents", content=b"[" + b"{}," * 30_000_000 + b"{}]"), 413)
     assert len(ok(client.get("/similar/0"))["items"]) == 1
+
+
+def test_endless_digits_accents_and_names_are_harmless(sqlite_api, tmp_path):
+    odd = {
+        "id": "odd",
+        "text": f"&#{'1' * 5000}; a" + "\u0301\u0323" * 100_000,
+        "ref": "1" * 300_000 + "x",
+        "k" * 50_000: {str(number): 1 for number in range(4000)},
+    }
+    ok(sqlite_api.post("/documents", json=[*ads(6), odd]))
+    assert ok(sqlite_api.get("/similar/0"))["items"] and ok(sqlite_api.get("/model"))["error"] is None
+    assert all(path.stat().st_size < MEGABYTE for path in (tmp_path / "data").glob("*.joblib"))
+    refusal(sqlite_api.post("/similar", content='{"text": "nurse", "fields": ["\\ud800"]}'), 422)

@@ -76,7 +76,7 @@ def test_filters(board):
         "town=leeds": "0", "town=Leeds|York": "01", "town!=Leeds": "12", "town!=leeds|york": "2", "town = york": "1",
         "pay=20": "1", "pay>10": "12", "pay>=10": "012", "pay<20": "0", "pay<=20": "01", "pay!=10.0": "12",
         "skills=icu": "0", r"skills=a\|b": "0", "skills!=icu": "12", "remote=true": "1", "remote=False": "2",
-        "on=2027-01-01": "0", "on>=2027-01-02": "1", "on<2027-01-01T10:00:00Z": "0",
+        "on=2027-01-01": "0", "on<=2027-01-01": "0", "on>=2027-01-02": "1", "on<2027-01-01T10:00:00Z": "0",
         "zip=007": "0", "zip=7": "1", "address.county=kent": "2", "id=f2": "2",
     }  # fmt: skip
     for condition, expected in cases.items():
@@ -147,13 +147,14 @@ def test_reposts_collapse_after_filtering(board):
     board.add(
         seed,
         seed | {"id": "agency", "company": "Agency", "text": f"Our client says: {seed['text']}"},
+        seed | {"id": "padded", "title": f"URGENT: {seed['title']} (m/f/d)"},
         seed | {"id": "other job", "title": "Theatre Nurse Manager"},
         hit | {"id": "london", "city": "London"},
         hit | {"id": "twin", "city": "Dublin", "title": hit["title"].upper()},
     )
     assert sorted(hit_ids(board.get("/similar/r0?filter=mine=1"))) == ["london", "other job"]
     assert hit_ids(board.get("/similar/r0?filter=mine=1&filter=id!=other job&filter=city=Dublin")) == ["twin"]
-    assert len(hit_ids(board.get("/similar/r0?filter=mine=1&collapse=false"))) == 4
+    assert len(hit_ids(board.get("/similar/r0?filter=mine=1&collapse=false"))) == 5
 
 
 def test_one_company_fills_the_list_only_when_no_other_can(board):
@@ -247,3 +248,25 @@ def test_feedback_is_stored_and_can_be_forgotten(api):
     assert sorted(hit_ids(api.post("/similar", json={"user": "a/b"}))) == ["6", "9"]
     ok(api.delete("/feedback/a%2Fb"), 204)
     assert hit_ids(api.get("/recommendations/a%2Fb?limit=3")) == newest_of_each_trade
+
+
+def test_a_filter_that_all_pass_changes_nothing_even_if_one_company_fills_the_cluster(sqlite_api):
+    sqlite_api.patch("/settings", json={"k": 2})
+    sqlite_api.post("/documents", json=[*nurses(12, "n", company="NHS"), *ads(8, ("driver",))])
+    plain = ok(sqlite_api.get("/similar/n0"))
+    assert ok(sqlite_api.get("/similar/n0?filter=price>0")) == plain and len(plain["items"]) == 10
+
+
+def test_the_name_atop_a_cv_is_not_its_title(sqlite_api):
+    sqlite_api.post("/documents", json=[*ads(9), {"id": "baker", "title": "Baker", "text": "Bread and buns"}])
+    found = hit_ids(sqlite_api.post("/similar", json={"text": "A. Baker\nTriage of patients on a surgical ward"}))
+    assert sorted(found) == ["0", "3", "6"]
+
+
+def test_older_feedback_never_overwrites_newer_and_a_dead_end_gives_recent_ads(api):
+    api.post("/documents", json=[*ads(9), {"id": "lone", "title": "Beekeeper"}])
+    for kind, at in (("like", "2026-12-01T00:00"), ("dislike", None), ("dislike", "2026-01-01T00:00")):
+        ok(api.post("/feedback", json={"user": "u", "id": 0, "kind": kind, "at": at}))
+    assert trades(api.get("/recommendations/u?limit=3&filter=id!=lone")).count("nurse") == 0
+    api.post("/feedback", json={"user": "v", "id": "lone", "kind": "view"})
+    assert len(hit_ids(api.get("/recommendations/v"))) == 9

@@ -129,4 +129,13 @@ def test_far_behind_a_bulk_load_queries_are_answered_and_deletions_hold(service,
     assert best not in hit_ids(api.get("/similar/0"))
     for found in (hit_ids(api.get("/similar/699")), hit_ids(api.post("/similar", json={"like": [699]}))):
         assert [int(key) % 3 for key in found] == [0] * 10
+
+    usual = hit_ids(api.get("/similar/0"))
+    moved = [ad | {"city": "Paris" if ad["id"] == usual[0] else "Rome"} for ad in ads(600) if ad["id"] != best]
+    city = ok(api.get(f"/documents/{usual[0]}"))["city"]
+    api.post("/documents", json=moved)
+    api.delete(f"/documents/{usual[1]}")
+    hits = ok(api.get("/similar/0"))["items"]
+    assert [(hit["id"], hit["city"]) for hit in hits[:2]] == [(usual[0], "Paris"), (usual[2], "Rome")]
+    assert hit_ids(api.get(f"/similar/0?filter=city={city}")) == []
     assert "being fitted" in refusal(api.delete("/documents?filter=trade=nurse"), 503)

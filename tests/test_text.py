@@ -29,7 +29,7 @@ def terms(text, language="en"):
         ("&lt;p&gt;Nurse", ["nurse"]),
         ("&amp;lt;b&amp;gt;Nurse&amp;nbsp;wanted", ["nurse", "wanted"]),
         ("<ul><li>Cook</li><li>Clean</li></ul><script>alert(1)</script><style>p{}</style>", ["cook", "clean"]),
-        ("pay <50k and hours > 30", ["pay", "50k", "hours"]),
+        ("pay <50k and hours > 30", ["pay", "hours"]),
         ("**Chef** [apply](https://example.com/jobs) jobs@example.com", ["chef", "apply"]),
         ("Ｎｕｒｓｅ\u00a0Pfle\u00adger", ["nurse", "pfleger"]),
         ("सॉफ्टवेयर इंजीनियर", ["सॉफ्टवेयर", "इंजीनियर"]),

@@ -56,6 +56,7 @@ class Gateway:
         headers = scope["header_values"] = dict(scope["headers"])
         given_id = headers.get(b"x-request-id")
         request_id = given_id if given_id and _REQUEST_ID.fullmatch(given_id) else b"%016x" % random.getrandbits(64)
+        scope["request_id"] = request_id
         added = [(b"x-request-id", request_id), (b"x-content-type-options", b"nosniff")]
 
         async def send_marked(message: Message) -> None:
@@ -96,7 +97,7 @@ class Gateway:
         except Exception as exception:
             if "status" in scope:  # a streamed reply has begun: breaking it off is all that can tell the client
                 raise
-            await problem_of(explain_failure(exception))(scope, receive, send)
+            await problem_of(explain_failure(exception, request_id=scope["request_id"].decode()))(scope, receive, send)
 
 
 def _too_large(limit: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -10,11 +11,12 @@ from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
 from app.documents import Document
-from app.model.arrays import Array, Sparse, Strings
+from app.model.arrays import Array, Sparse, Strings, find
 from app.model.fields import Fields, value_key
 from app.model.settings import Settings
+from app.text.asides import TITLE_PADDING
 from app.text.fingerprints import BINS, fingerprints, title_keys
-from app.text.tokens import MUTED, STOP, TITLE, WORD, Tokens, ngrams, with_kind
+from app.text.tokens import MUTED, STOP, TITLE, WORD, Tokeniser, Tokens, ngrams, with_kind
 
 CARD_FIELDS = ("title", "company", "city", "url")
 
@@ -124,7 +126,7 @@ class Corpus:
         return cls(
             Strings.pack([document["id"].encode() for document in documents]),
             Strings.pack([orjson.dumps(card)[1:-1] for card in cards]),
-            _marks(documents, tokens),
+            _marks(documents, tokens, settings),
             TermCounts.of(tokens, len(documents), settings),
             Fields.of(documents),
         )
@@ -151,7 +153,7 @@ class Corpus:
         )
 
 
-def _marks(documents: Sequence[Document], tokens: Tokens) -> Array:
+def _marks(documents: Sequence[Document], tokens: Tokens, settings: Settings) -> Array:
     count = len(documents)
     marks = np.zeros(count, MARKS)
     marks["id"] = [id_key(document["id"]) for document in documents]
@@ -164,6 +166,13 @@ def _marks(documents: Sequence[Document], tokens: Tokens) -> Array:
     prints = fingerprints(tokens.terms[in_text], owners[in_text], count)
     marks["text"] = prints.view(MARKS["text"]).ravel()
     # With no text to compare, the same title from another company is another job.
-    marks["title"] = title_keys(tokens.terms[~in_text], owners[~in_text], count)
+    in_title = np.flatnonzero(~in_text)
+    in_title = in_title[find(tokens.terms[in_title], _title_padding(settings.tokeniser)) < 0]
+    marks["title"] = title_keys(tokens.terms[in_title], owners[in_title], count)
     marks["title"] += marks["company"] * ~prints.any(axis=1)
     return marks
+
+
+@lru_cache(4)
+def _title_padding(tokeniser: Tokeniser) -> Array:
+    return np.unique(tokeniser([TITLE_PADDING]).terms)

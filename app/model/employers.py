@@ -12,6 +12,7 @@ from app.model.kmeans import membership_matrix
 from app.text.tokens import combine
 
 FEWEST_COMPANIES = 20  # with fewer, a company's words cannot be told from its trade's
+VOICES = 2  # times √n of a company's n documents shape the automatic clusters
 DOUBT = 3  # the coherence of a word that this many companies use is halved
 LARGE_TITLES = 5  # an employer is large with this many different titles,
 LARGE_SHARE = 0.005  # and this share of the documents
@@ -109,6 +110,17 @@ class Sample:
         # The likest company is the employer itself, and the second may be the same under another name.
         likest = np.sort((habits @ means.T).toarray())[:, -3:]
         return habits[(likest[:, 0] < TRADE_LIKENESS * likest[:, -1]) & (habits @ names_work == 0)]
+
+
+def balanced_rows(corpus: Corpus) -> Array:
+    """Every row, but of a company's n only a multiple of √n, so that its size alone earns it no cluster."""
+    companies = corpus.marks["company"]
+    named, numbers, sizes = np.unique(companies, return_inverse=True, return_counts=True)
+    if np.count_nonzero(named) < FEWEST_COMPANIES:
+        return np.arange(len(corpus))
+    turns = np.empty(len(corpus), int)
+    turns[np.argsort(numbers, kind="stable")] = np.arange(len(corpus)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return np.flatnonzero((companies == 0) | (turns < VOICES * np.sqrt(sizes[numbers])))
 
 
 def _squared_lengths(rows: Sparse) -> Array:

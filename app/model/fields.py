@@ -1,7 +1,6 @@
 """The stored fields of documents as two sorted tables, so that a filter is a binary search."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,14 +11,16 @@ from xxhash import xxh3_64_intdigest
 
 from app.documents import Document, to_number, to_timestamp
 from app.model.arrays import Array
+from app.text.markup import normalised
 
 TEXT, NUMBER, DATE = "text", "number", "date"
+LONGEST_NAME = 200  # of a field that can be filtered on, with the names of the objects around it
 _INTEGER = re.compile(r"-?\d{1,40}", re.ASCII)
 _LEADING_ZERO = re.compile(r"0\d|\+")
 
 
 def fold(text: str) -> str:
-    return (text if text.isascii() else unicodedata.normalize("NFKC", text)).strip().casefold()
+    return normalised(text).strip().casefold()
 
 
 def value_key(field: str, value: str | float) -> int:
@@ -64,6 +65,8 @@ class Fields:
         columns: defaultdict[str, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
 
         def note(field: str, value: Any, row: int) -> None:
+            if len(field) > LONGEST_NAME:
+                return
             if isinstance(value, dict):
                 for name, member in value.items():
                     note(f"{field}.{name}", member, row)

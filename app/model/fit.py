@@ -12,6 +12,7 @@ from app.model import cells, lineage
 from app.model.arrays import Array, find, map_chunks, row_chunks
 from app.model.bundle import Model
 from app.model.corpus import Corpus, TermCounts, id_key
+from app.model.employers import balanced_rows
 from app.model.labels import Description, describe
 from app.model.membership import fit_sharpness
 from app.model.settings import Settings
@@ -72,7 +73,9 @@ class Draft:
             embedding = embed(space, corpus.words)
 
         past = _inheritance(previous, corpus, settings) if previous else None
-        labels, centres, ancestry = lineage.cluster(embedding.vectors, settings.k, past, first_id)
+        by_company = settings.k == "auto" and settings.weighting != "plain"
+        teachers = balanced_rows(corpus) if by_company else np.arange(len(corpus))
+        labels, centres, ancestry = lineage.cluster(embedding.vectors, teachers, settings.k, past, first_id)
         sharpness = fit_sharpness(embedding.vectors, centres, labels)
         id_keys = np.ascontiguousarray(corpus.marks["id"])
         with ThreadPoolExecutor(1) as helper:

@@ -36,10 +36,13 @@ class Inheritance:
 
 
 def cluster(
-    vectors: Array, wanted_k: int | str, past: Inheritance | None, first_id: int = 0
+    vectors: Array, teachers: Array, wanted_k: int | str, past: Inheritance | None, first_id: int = 0
 ) -> tuple[Array, Array, Lineage]:
-    """Each row's cluster, the centres, and their ids. No cluster is empty. Rows must be in random order."""
-    sample = _sample(vectors)
+    """Each row's cluster, the centres, and their ids. No cluster is empty.
+
+    `teachers` are the rows from which to learn the centres, in random order.
+    """
+    sample = _sample(vectors, teachers)
     afresh = past is None or not past.same_settings or past.change > RESTART_CHANGE or len(vectors) < FEW_DOCUMENTS
     if past is None:
         past = Inheritance(Lineage(np.zeros(0, int), first_id, 1, [], 0), np.full(len(vectors), -1), 1, False)
@@ -84,8 +87,8 @@ def _assign_chunk(centres: Array, chunk: tuple[Array, Array]) -> tuple[Array, Ar
     return nearest, likeness[rows, nearest] - likeness[rows, labels]
 
 
-def _sample(vectors: Array) -> Array:
-    points = vectors[:SAMPLE_ROWS].astype(np.float32)
+def _sample(vectors: Array, teachers: Array) -> Array:
+    points = vectors[teachers[:SAMPLE_ROWS]].astype(np.float32)
     return unit_rows(points[points.any(axis=1)] if points.any() else points[:1])
 
 

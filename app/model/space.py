@@ -1,14 +1,14 @@
 """The space in which documents are compared: a dense vector to find candidates, top terms to rescore them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from app.documents import Document
-from app.model.arrays import Array, Sparse, unit_rows
+from app.model.arrays import Array, Sparse, map_chunks, row_chunks, unit_rows
 from app.model.corpus import Corpus, TermCounts
 from app.model.employers import Sample
 from app.model.names import name_terms
@@ -21,6 +21,10 @@ SMALL_DIMENSIONS = 64
 SAMPLE_ROWS = 15_000
 POWER_ROUNDS = 3
 BLUR_DOCUMENTS = 32
+RARE_SHARE = 1 / 300  # of the documents
+RARE_SAMPLE_ROWS = 200_000
+RARE_PULL = 0.16  # against about 0.5 for the projected length of a usual document
+RARE_CAPTURED = 0.25  # a term that projects to this length needs no pull
 TOP_TERMS = 64
 TERM_SHARE = 0.25  # more barely helps relevance, and lets the best hits lie outside the rescored pool
 
@@ -56,6 +60,9 @@ class Space:
     top_terms: int
     term_share: float  # of a score, the part that comes from the top terms; the vectors give the rest
 
+    def vectors(self, words: TermCounts) -> Array:
+        return quantise(self.weights.apply(words) @ self.projection)
+
     def embed(self, words: TermCounts) -> Embedding:
         rows = self.weights.apply(words)
         return Embedding(quantise(rows @ self.projection), *_heaviest(rows, self.top_terms))
@@ -74,14 +81,34 @@ def learn_space(corpus: Corpus, settings: Settings, examples: Sequence[Document]
     small = len(corpus) < SMALL_COLLECTION
     voiced = sparse.diags_array(np.sqrt(sample.voices)) @ rows
     projection = _main_axes(voiced, SMALL_DIMENSIONS if small else DIMENSIONS)
+    boilerplate = rows[:0]
     if settings.weighting != "plain" and rows.nnz:
         names_work = (weights.terms & KIND_BITS == TITLE) & ~np.isin(weights.terms, names)
-        projection = _blind_to(sample.boilerplate(rows, names_work), projection)
+        boilerplate = sample.boilerplate(rows, names_work)
+    projection = _blind_to(boilerplate, projection)
     if small:
         # A projection of so few documents finds likeness where there is none, so it only serves the clusters.
-        projection = _blurred(projection, rows)
-        return Space(weights, projection, 4 * TOP_TERMS, 1.0)
-    return Space(weights, projection, TOP_TERMS, TERM_SHARE)
+        return Space(weights, _blurred(projection, rows), 4 * TOP_TERMS, 1.0)
+    space = Space(weights, projection, TOP_TERMS, TERM_SHARE)
+    return replace(space, projection=_blind_to(boilerplate, _with_rare_terms(space, corpus)))
+
+
+def _with_rare_terms(space: Space, corpus: Corpus) -> Array:
+    """The main axes all but miss a rare trade, whose ads would then match whatever the noise points at.
+
+    So each rare term gets a pull of its own: partly towards its documents, which keeps them in one cluster,
+    and partly in a random direction, which sets them apart within it.
+    """
+    words = corpus.words.take(slice(RARE_SAMPLE_ROWS))
+    users = words.matrix[:, np.searchsorted(words.terms, space.weights.terms)].sign()
+    rare = np.flatnonzero(np.bincount(users.indices, minlength=users.shape[1]) < RARE_SHARE * users.shape[0])
+    vectors = np.concatenate(map_chunks(space.vectors, map(words.take, row_chunks(users.shape[0]))))
+    towards = unit_rows(users[:, rare].T.astype(np.float32) @ vectors.astype(np.float32))
+    apart = unit_rows(np.random.default_rng(0).standard_normal(towards.shape, np.float32))
+    missed = np.maximum(1 - np.linalg.norm(space.projection[rare], axis=1, keepdims=True) / RARE_CAPTURED, 0)
+    projection = space.projection.copy()
+    projection[rare] += RARE_PULL * missed * (towards + apart)
+    return projection
 
 
 def _main_axes(rows: Sparse, dimensions: int) -> Array:

@@ -68,9 +68,8 @@ def parse_filter(text: str) -> Condition:
         wanted = _STANDARD_KINDS.get(name, TEXT)
         if wanted != TEXT and any(kind != wanted for kind, _ in measures):
             raise malformed(f"needs a {wanted}")
-        # A date without a time stands for that whole day.
         days = [
-            (DATE, at, math.nextafter(at + _DAY, 0) if len(value) == len("2027-01-01") else at)
+            (DATE, at, _last_moment(value, at))
             for value, (kind, at) in zip(values, measures, strict=True)
             if kind == DATE
         ]
@@ -79,9 +78,16 @@ def parse_filter(text: str) -> Condition:
     kind, bound = measures[0]
     if kind == TEXT or len(values) > 1:
         raise malformed(f"needs one number or ISO 8601 date after {operator}")
+    if kind == DATE and operator == "<=":
+        bound = _last_moment(values[0], bound)
     side = math.inf if operator[0] == ">" else -math.inf
     bound = bound if operator.endswith("=") else math.nextafter(bound, side)
     return Condition(text, name, False, (), ((kind, min(bound, side), max(bound, side)),))
+
+
+def _last_moment(date: str, first_moment: float) -> float:
+    """A date without a time stands for that whole day."""
+    return math.nextafter(first_moment + _DAY, -math.inf) if len(date) == len("2027-01-01") else first_moment
 
 
 class Filters(BaseModel):
@@ -143,7 +149,7 @@ def kinds_of(index: Index, name: str) -> list[str]:
         return [] if _STANDARD_KINDS[name] == TEXT else [_STANDARD_KINDS[name]]
     if name not in index.field_kinds:
         known = sorted(index.field_kinds)
-        hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(name.lower(), known[:1000], 1))
+        hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(name[:50].lower(), known[:1000], 1))
         raise InvalidInput(
             f"No document has the field {name!r}.{hint} The fields are: {', '.join(known[:50])}", "unknown_field"
         )

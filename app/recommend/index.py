@@ -37,20 +37,22 @@ class Index:
     tail: Embedding
     tail_rows: dict[str, int]
     tail_clusters: dict[int, tuple[Array, Array]]  # for a cluster, the rows and vectors of its tail
+    outdated: Array  # a mask of the first rows: their documents have changed, but were not placed again
     _current: list[tuple[float, Array]] = field(default_factory=list)
 
     @classmethod
     def of(cls, model: Model) -> "Index":
         nothing = model.embedding.take(np.zeros(0, int))
-        return cls(model, (model.corpus,), np.ones(len(model.corpus), bool), model.labels, nothing, {}, {})
+        return cls(
+            model, (model.corpus,), np.ones(len(model.corpus), bool), model.labels, nothing, {}, {}, np.zeros(0, bool)
+        )
 
     def extended(self, changes: Sequence[Change]) -> "Index":
         """With these writes and deletions, of which no two share an id."""
         alive, tail_rows = self.alive.copy(), dict(self.tail_rows)
-        keys = np.array([id_key(document_id) for document_id, _ in changes], np.uint64)
-        places = find(keys, self.model.id_keys)
-        alive[self.model.id_key_rows[places[places >= 0]]] = False
-        alive[[tail_rows.pop(document_id) for document_id, _ in changes if document_id in tail_rows]] = False
+        alive[self._rows_of([document_id for document_id, _ in changes])] = False
+        for document_id, _ in changes:
+            tail_rows.pop(document_id, None)
         written = [change for change in changes if change[1] is not None]
         if not written:
             return replace(self, alive=alive, tail_rows=tail_rows, _current=[])
@@ -73,7 +75,27 @@ class Index:
         return Index(
             self.model, (self.parts[0], *pieces), np.append(alive, np.ones(len(rows), bool)),
             np.append(self.labels, labels), Embedding.stack([self.tail, embedding]), tail_rows, clusters,
+            self.outdated,
         )  # fmt: skip
+
+    def with_outdated(self, ids: Sequence[str]) -> "Index":
+        """These documents were written or deleted. Their rows stay, as the best guess until they are read."""
+        outdated = np.append(self.outdated, np.zeros(len(self.alive) - len(self.outdated), bool))
+        outdated[self._rows_of(ids)] = True
+        return replace(self, outdated=outdated)
+
+    def without_outdated(self) -> "Index":
+        alive = self.alive.copy()
+        alive[np.flatnonzero(self.outdated)] = False
+        return replace(self, alive=alive, _current=[])
+
+    def is_outdated(self, row: int) -> bool:
+        return row < len(self.outdated) and bool(self.outdated[row])
+
+    def _rows_of(self, ids: Sequence[str]) -> list[int]:
+        places = find(np.array(list(map(id_key, ids)), np.uint64), self.model.id_keys)
+        fitted = self.model.id_key_rows[places[places >= 0]].tolist()
+        return [*fitted, *(self.tail_rows[key] for key in ids if key in self.tail_rows)]
 
     @cached_property
     def starts(self) -> list[int]:

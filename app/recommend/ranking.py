@@ -1,11 +1,12 @@
 """From probes to a list that a job board can show: no reposts, no company filling it, every interest served."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
 from app.recommend.filters import Filters
 from app.recommend.index import Index, Marks
@@ -29,7 +30,7 @@ class Options(Filters):
     per_company: int = Field(3, ge=0, description="Most hits from one company while others can fill the list; 0: any")
     min_score: float | None = Field(None, ge=0, le=1)
     explain: bool = Field(False, description="Add the terms that each hit shares with the seed")
-    fields: list[str] | None = Field(
+    fields: list[Annotated[str, StringConstraints(max_length=1000)]] | None = Field(
         None, max_length=200, description="The stored fields of each hit, instead of title, company, city and url"
     )
 
@@ -92,19 +93,12 @@ class _Selection:
         self._full_companies: set[int] = set()
         for _, _, title, text in query.seeds:
             self._texts.setdefault(title, []).append(int.from_bytes(text))
-        self._accompanied: set[int] = set()  # the clusters that have given a hit
 
     def hits(self) -> Iterator[_Hit]:
-        yield from self._interleaved()
-        if self._full_companies:  # nobody else can fill the list
-            self._cap, self._full_companies = 0, set()
-            yield from self._interleaved()
-
-    def _interleaved(self) -> Iterator[_Hit]:
         """Probes share the list by their weights, as parties share seats by the Sainte-Laguë method."""
         probes = self._query.probes
         if not probes:
-            yield from self._admitted(recent_rows(self._index, self._mask, self._query.dislikes), None, False)
+            yield from self._capped_first(lambda _: recent_rows(self._index, self._mask, self._query.dislikes), None)
         elif len(probes) == 1:
             yield from self._hits_of(probes[0])
         else:
@@ -119,24 +113,33 @@ class _Selection:
                     yield hit
 
     def _hits_of(self, probe: Probe) -> Iterator[_Hit]:
-        scope = self._options.scope
-        rows = nearest_rows(self._index, probe, self._mask, scope == "all", self._full_companies)
-        for hit in self._admitted(rows, probe, False):
-            self._accompanied.add(probe.place)
+        search, scope = partial(nearest_rows, self._index, probe, self._mask), self._options.scope
+        is_alone = True
+        for hit in self._capped_first(partial(search, scope == "all"), probe):
+            is_alone = False
             yield hit
-        if scope == "auto" and (self._options.narrows or probe.place not in self._accompanied):
-            rows = nearest_rows(self._index, probe, self._mask, True, self._full_companies)
-            yield from self._admitted(rows, probe, True)
+        if scope == "auto" and (self._options.narrows or is_alone):
+            yield from self._capped_first(partial(search, True), probe, widened=True)
 
-    def _admitted(self, rows: Iterator[Scored], probe: Probe | None, widened: bool) -> Iterator[_Hit]:
+    def _capped_first(
+        self, search: Callable[[set[int]], Iterator[Scored]], probe: Probe | None, widened: bool = False
+    ) -> Iterator[_Hit]:
+        """Companies that have had their share come again only when nobody else is left."""
+        yield from self._admitted(search, self._full_companies, probe, widened)
+        if self._full_companies:
+            yield from self._admitted(search, set(), probe, widened)
+
+    def _admitted(
+        self, search: Callable[[set[int]], Iterator[Scored]], barred: set[int], probe: Probe | None, widened: bool
+    ) -> Iterator[_Hit]:
         settled, collapse = self._settled, self._options.collapse
-        for score, row in rows:
+        for score, row in search(barred):
             if row in settled:
                 continue
             if score < self._least:
                 return
             document, company, title, text = self._index.marks_at(row)
-            if company in self._full_companies:
+            if company in barred:
                 continue
             settled.add(row)
             if document in self._seed_ids or (collapse and self._is_repost(title, int.from_bytes(text))):

@@ -1,9 +1,9 @@
 """Clusters: their descriptions, members, neighbours, labels and trends; and a document's place among them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import orjson
 from pydantic import Field
 
 from app.errors import NotFound
@@ -18,7 +18,7 @@ from app.recommend.ranking import Options, Query, rank
 from app.recommend.reasons import spell, weighted_terms
 from app.services.live import View
 from app.services.service import Service, unknown_document
-from app.store import collections
+from app.store import collections, documents
 
 TYPICAL_DOCUMENTS = 5
 NEIGHBOURS = 5
@@ -34,14 +34,22 @@ class TrendOptions(Criteria):
 
 
 def place_document(service: Service, view: View, document_id: str) -> tuple[Index, int]:
-    """An index that holds the document, and its row. During a bulk load, it is placed just for this call."""
-    if (index := view.index) is not None:
+    """An index that holds the document, and its row."""
+    if (index := view.index) is not None and "\0" not in document_id:
+        index = index if view.complete else with_current(service, view, index, [document_id])
         if (row := index.row_of(document_id)) is not None:
             return index, row
-        if not view.complete and "\0" not in document_id:
-            for document in service.read(view.collection.id, [document_id]):
-                return index.extended([(document_id, orjson.dumps(document))]), len(index.alive)
     raise unknown_document(view.collection.name, document_id)
+
+
+def with_current(service: Service, view: View, index: Index, ids: Sequence[str]) -> Index:
+    """During a bulk load: an index for one request, in which these documents are as the database has them."""
+    behind = [key for key in ids if (row := index.row_of(key)) is None or index.is_outdated(row)]
+    if not behind:
+        return index
+    with service.db.read() as connection:
+        bodies = documents.bodies(connection, view.collection.id, behind)
+    return index.extended([(key, bodies.get(key)) for key in behind])
 
 
 def label_of(view: View, index: Index, place: int) -> str:

@@ -101,7 +101,7 @@ def execute(config: Config, task: Task) -> None:
         outcome = pkgutil.resolve_name(HANDLERS[task.kind])(Job(service, task, collection))
         body = orjson.dumps(outcome, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
     except Exception as exception:
-        failure = explain_failure(exception)
+        failure = explain_failure(exception, task=task.id)
         if isinstance(failure, Unavailable) and failure.code == "database_unavailable":
             raise SystemExit(1) from None  # the runner queues it again once the database is back
         error = {"code": failure.code, "detail": failure.detail, **getattr(failure, "extra", {})}
@@ -114,11 +114,11 @@ def execute(config: Config, task: Task) -> None:
     )
 
 
-def explain_failure(exception: Exception) -> LookalikeError:
+def explain_failure(exception: Exception, **context: object) -> LookalikeError:
     """What users may be told of an exception. The rest goes to the log."""
     if isinstance(exception, LookalikeError):
         return exception
-    log.error("unexpected error", exc_info=exception)
+    log.error("unexpected error", exc_info=exception, extra=fields(**context))
     if isinstance(exception, OSError) and exception.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return disk_full()
     if isinstance(exception, OSError) and exception.strerror:

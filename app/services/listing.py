@@ -74,7 +74,7 @@ def remove_matching(service: Service, view: View, criteria: Criteria) -> int:
         locked = collections.by_id(connection, view.collection.id, locked=True)
         if locked is None:
             return 0
-        rewritten = dict(documents.changes(connection, locked, view.collection.revision, ids_only=True).rows)
+        rewritten = set(documents.changed_ids(connection, locked, view.collection.revision))
         return documents.remove(connection, locked, [key for key in ids if key not in rewritten])
 
 

@@ -31,7 +31,7 @@ class View:
 
     collection: Collection
     index: Index | None  # None while there are no documents, or no model yet
-    complete: bool  # False during a bulk load: the index then lacks the newest documents
+    complete: bool  # False during a bulk load: the index then lacks documents, and has outdated rows
     checked_at: float
 
     def usable(self, complete: bool = False) -> "View":
@@ -120,9 +120,12 @@ class Live:
                 index = None
             while index and revision < collection.revision:
                 behind = collection.revision - revision
-                too_many = behind > MOST_PLACED_AT_ONCE or len(index.tail.vectors) + behind > MOST_TAIL_ROWS
-                changes, revision = documents.changes(connection, collection, revision, ids_only=too_many)
-                index, complete = index.extended(changes), complete and not too_many
+                if behind > MOST_PLACED_AT_ONCE or len(index.tail.vectors) + behind > MOST_TAIL_ROWS:
+                    index = index.with_outdated(documents.changed_ids(connection, collection, revision))
+                    revision, complete = collection.revision, False
+                else:
+                    changes, revision = documents.changes(connection, collection, revision)
+                    index = index.extended(changes)
         if index is None:
             self._discard_model(collection)
             return None

@@ -9,13 +9,14 @@ from pydantic import Field
 
 from app.documents import Document
 from app.errors import InvalidInput
-from app.model.corpus import CARD_FIELDS, Corpus
+from app.model.corpus import CARD_FIELDS, TermCounts, tokenise
+from app.model.space import VECTOR_UNIT
 from app.recommend import taste
 from app.recommend.index import Index, Marks
-from app.recommend.probes import Probe
+from app.recommend.probes import Probe, dot
 from app.recommend.ranking import Options, Query, Ranking, rank
 from app.recommend.reasons import spell, weighted_terms
-from app.services.clusters import label_of, place_document
+from app.services.clusters import label_of, place_document, with_current
 from app.services.feedback import DocumentId, UserName, history
 from app.services.live import View
 from app.services.service import Service
@@ -23,6 +24,9 @@ from app.services.service import Service
 SHARED_TERMS = 8
 MAX_TEXT_CHARACTERS = 200_000
 _LONGEST_HEADLINE = 100
+_FITTING_HEADLINE = 0.2  # the likeness of its vector to that of the rest
+_MOST_REREADS = 3
+_FIRST_HIT = {"limit": 1, "offset": 0, "min_score": None}
 _NOTHING = b'{"cluster":null,"widened":false,"items":[],"missing":%b}'
 
 
@@ -60,25 +64,24 @@ def to_examples(service: Service, view: View, examples: Examples) -> bytes:
     likes |= dict.fromkeys(examples.like, top_weight)
     dislikes = dict.fromkeys(examples.unlike, 1.0) | {key: dislikes[key] for key in dislikes if key not in likes}
 
-    if not view.complete:  # examples that the index has not taken in yet
-        absent = [key for key in [*likes, *dislikes] if index.row_of(key) is None][: taste.MOST_LIKES]
-        index = index.extended([(each["id"], orjson.dumps(each)) for each in service.read(view.collection.id, absent)])
+    if not view.complete:
+        index = with_current(service, view, index, [*{*asked, *list(likes)[: taste.MOST_LIKES]}])
     rows = {key: row for key in [*likes, *dislikes] if (row := index.row_of(key)) is not None}
     liked = _probes(index, likes, rows, taste.MOST_LIKES)
     disliked = _probes(index, dislikes, rows, taste.MOST_DISLIKES)
-    pasted = [_as_document(text)] if text else []
-    if pasted:
-        embedding = index.model.space.embed(Corpus.of(pasted, index.model.settings).words)
-        if embedding.weights.any():
-            liked.append(Probe.of(index, embedding, 0))
-            liked[-1].weight = top_weight
+    if text and (pasted := _text_probe(index, text)):
+        pasted.weight = top_weight
+        liked.append(pasted)
 
     missing = orjson.dumps([key for key in asked if key not in rows])
     if not liked and (text or examples.like or not (examples.user or disliked)):
         return _NOTHING % missing
     seen: list[Marks] = [index.marks_at(row) for row in rows.values()]
     query = Query(taste.interests(liked, disliked), seen, disliked)
-    return _reply(service, view, index, query, examples, None if likes else pasted) + b',"missing":%b}' % missing
+    if not (text or examples.like) and not rank(index, query, examples.model_copy(update=_FIRST_HIT)).rows:
+        query.probes = []  # a history that leads nowhere is as good as none
+    seeds = [{"text": text}] if text and not likes else None
+    return _reply(service, view, index, query, examples, seeds) + b',"missing":%b}' % missing
 
 
 def _probes(index: Index, weights: dict[str, float], rows: dict[str, int], most: int) -> list[Probe]:
@@ -89,19 +92,43 @@ def _probes(index: Index, weights: dict[str, float], rows: dict[str, int], most:
     return probes
 
 
-def _as_document(text: str) -> Document:
-    """A short first line is taken for a title, as it is in a search and in most ads."""
+def _text_probe(index: Index, text: str) -> Probe | None:
+    """A short first line is the title if it stands alone or fits the rest; atop a CV it is a person's name."""
     headline, _, rest = text.partition("\n")
-    if len(headline) <= _LONGEST_HEADLINE:
-        return {"id": "pasted", "title": headline, "text": rest}
-    return {"id": "pasted", "text": text}
+    if len(headline) > _LONGEST_HEADLINE:
+        headline, rest = "", text
+    readings = [{"title": headline, "text": rest}, {"text": rest}, {"title": headline}]
+    embedding = index.model.space.embed(
+        TermCounts.of(tokenise(readings, index.model.settings), 3, index.model.settings)
+    )
+    fit = dot(embedding.vectors[1:2], embedding.vectors[2])[0] / VECTOR_UNIT**2
+    reading = 0 if fit >= _FITTING_HEADLINE or not embedding.weights[1].any() else 1
+    return Probe.of(index, embedding, reading) if embedding.weights[reading].any() else None
+
+
+def _current_ranking(
+    service: Service, view: View, index: Index, query: Query, options: Options
+) -> tuple[Index, Ranking]:
+    """During a bulk load, hits that have changed are read again, so that none is deleted or fails a filter."""
+    ranking = rank(index, query, options)
+    tries = 0
+    while not view.complete and any(map(index.is_outdated, ranking.rows)):
+        if (tries := tries + 1) > _MOST_REREADS:
+            index = index.without_outdated()
+        else:
+            more = rank(
+                index, query, options.model_copy(update={"offset": 0, "limit": (options.offset + options.limit) * 2})
+            )
+            index = with_current(service, view, index, list(map(index.id_at, more.rows)))
+        ranking = rank(index, query, options)
+    return index, ranking
 
 
 def _reply(
     service: Service, view: View, index: Index, query: Query, options: Options, seeds: Sequence[Document] | None
 ) -> bytes:
     """A JSON object that is left open for more members."""
-    ranking = rank(index, query, options)
+    index, ranking = _current_ranking(service, view, index, query, options)
     if options.explain or options.fields is not None:
         items = orjson.dumps(_detailed_hits(service, view, index, ranking, options, seeds))
     else:

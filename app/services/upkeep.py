@@ -8,6 +8,7 @@ from pathlib import Path
 from app.services.service import Service
 from app.store import collections, tasks
 from app.store.collections import Collection
+from app.store.database import Connection
 
 BULK_WRITES = 500
 PRUNE_SECONDS = 60
@@ -38,14 +39,18 @@ class Upkeep:
     def _start_fits(self) -> None:
         with self._service.db.read() as connection:
             due = [each for each in collections.unfitted(connection) if fit_is_due(each, time.time())]
-            busy = {task.collection_id for task in tasks.active(connection) if task.kind == tasks.FIT} if due else ()
+            busy = _busy(connection) if due else ()
         for collection in due:
             if collection.id not in busy:
                 with self._service.db.write() as connection:
                     locked = collections.by_id(connection, collection.id, locked=True)
-                    fitting = {task.collection_id for task in tasks.active(connection) if task.kind == tasks.FIT}
-                    if locked and locked.pending and locked.id not in fitting:
+                    if locked and locked.pending and locked.id not in _busy(connection):
                         tasks.enqueue(connection, locked.id, tasks.FIT, {})
+
+
+def _busy(connection: Connection) -> set[int]:
+    """The collections that have a fit already, or an import, which a fit would slow to half its speed."""
+    return {task.collection_id for task in tasks.active(connection) if task.kind in (tasks.FIT, tasks.IMPORT)}
 
 
 def prune(service: Service, now: float) -> None:

@@ -108,7 +108,7 @@ def disk_full() -> Unavailable:
     return Unavailable("The disk is full or failing, so nothing was stored; free some space", "disk_full")
 
 
-def upsert(connection: Connection, table: Table, rows: list[tuple[Any, ...]]) -> None:
+def upsert(connection: Connection, table: Table, rows: list[tuple[Any, ...]], only_if: str = "TRUE") -> None:
     """Insert or replace rows that hold every column, in order. Plain SQL: it halves the cost of a bulk write."""
     names = [column.name for column in table.columns]
     keys = [column.name for column in table.primary_key]
@@ -117,7 +117,7 @@ def upsert(connection: Connection, table: Table, rows: list[tuple[Any, ...]]) ->
     if rows:
         connection.exec_driver_sql(
             f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks}) "
-            f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {updates}",
+            f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {updates} WHERE {only_if}",
             rows,
         )
 

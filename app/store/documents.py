@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, bindparam, delete, func, null, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, delete, func, or_, select
 
 from app.documents import Checked
 from app.store import collections
@@ -95,22 +95,29 @@ def _chosen(
         yield from connection.execute(query, values).all()
 
 
-def changes(connection: Connection, collection: Collection, after: int, *, ids_only: bool = False) -> Changes:
-    """The next batch of changes. `collection` must come from the same snapshot. `ids_only` reads all at once."""
-    query = select(table.c.id, null() if ids_only else table.c.body, table.c.revision)
-    query = query.where(table.c.collection_id == collection.id, table.c.revision > after).order_by(table.c.revision)
+def changes(connection: Connection, collection: Collection, after: int) -> Changes:
+    """The next batch of changes. `collection` must come from the same snapshot."""
+    query = select(table.c.id, table.c.body, table.c.revision).where(_since(collection, after))
     rows: list[tuple[str, bytes | None]] = []
     size = 0
     few = collection.revision - after <= 100  # for which a server-side cursor would cost more than it saves
-    with connection.execute(
-        query if ids_only else query.limit(BATCH_ROWS), execution_options={} if few else {"yield_per": 500}
-    ) as result:
+    options = {} if few else {"yield_per": 500}
+    with connection.execute(query.order_by(table.c.revision).limit(BATCH_ROWS), execution_options=options) as result:
         for document_id, body, revision in result:
             rows.append((document_id, body))
             size += len(body or b"")
-            if not ids_only and (size > _BATCH_BYTES or len(rows) == BATCH_ROWS):
+            if size > _BATCH_BYTES or len(rows) == BATCH_ROWS:
                 return Changes(rows, revision)
     return Changes(rows, collection.revision)
+
+
+def changed_ids(connection: Connection, collection: Collection, after: int) -> list[str]:
+    """Of every document written or deleted after a revision."""
+    return list(connection.scalars(select(table.c.id).where(_since(collection, after))))
+
+
+def _since(collection: Collection, revision: int) -> ColumnElement[bool]:
+    return (table.c.collection_id == collection.id) & (table.c.revision > revision)
 
 
 def page(

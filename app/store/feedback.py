@@ -12,7 +12,7 @@ MOST_EVENTS = 5000  # of one user's newest, read for a recommendation
 
 def record(connection: Connection, collection_id: int, events: Sequence[tuple[str, str, str, float]]) -> None:
     """Each event is a user, a document id, a kind and a time."""
-    upsert(connection, table, [(collection_id, *event) for event in sorted(events, key=lambda event: event[3])])
+    upsert(connection, table, [(collection_id, *event) for event in events], "excluded.at > feedback.at")
 
 
 def history(connection: Connection, collection_id: int, user: str) -> list[tuple[str, str, float]]:

@@ -11,7 +11,7 @@ from app.errors import TooBusy
 from app.store import collections
 from app.store.tables import tasks as table
 
-FIT = "fit"
+FIT, IMPORT = "fit", "import"
 QUEUED, RUNNING, SUCCEEDED, FAILED = "queued", "running", "succeeded", "failed"
 LEASE_SECONDS = 8
 MAX_ATTEMPTS = 3

@@ -21,7 +21,7 @@ from app.store.tasks import Task
 POLL_SECONDS = 0.2
 RENEW_SECONDS = 2
 NICENESS = 10
-_OWN_LANES = (tasks.FIT, "import")  # every other kind is an analysis, and these must not wait for one
+_OWN_LANES = (tasks.FIT, tasks.IMPORT)  # every other kind is an analysis, and these must not wait for one
 
 
 class _Running(NamedTuple):

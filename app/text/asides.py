@@ -22,3 +22,6 @@ diverse diversity inclusive clearance ts sci polygraph
 remote onsite hybrid time fulltime visa sponsorship bonus salary equity h1b
 hiring wanted urgent urgently vacancy multiple positions openings roles ok inc ltd llc gmbh com
 """
+
+# What a repost adds to a title without changing the job, as in "URGENT: Welder (m/f/d) - Remote".
+TITLE_PADDING = "urgent urgently hiring now wanted needed required vacancy immediate start remote hybrid m f d w h x"

@@ -5,7 +5,6 @@ Its two lowest bits say what kind of term it is.
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -19,7 +18,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from app.text.languages import STEMMERS, stop_words_of
-from app.text.markup import plain_text
+from app.text.markup import normalised, plain_text
 from app.text.pieces import split_on_blanks
 
 Terms = NDArray[np.uint64]
@@ -95,7 +94,7 @@ def _words_of(piece: bytes) -> Sequence[str]:
         return _COMPOUNDS.get(word, (word,))
     text = piece.decode()
     if not piece.isascii():
-        text = unicodedata.normalize("NFKC", text).lower().translate(_INVISIBLE)
+        text = normalised(text).lower().translate(_INVISIBLE)
     words: list[str] = []
     for ideographs, word in _WORDS.findall(_NOT_WORDS.sub(" ", text), concurrent=False):
         if ideographs:
@@ -173,7 +172,7 @@ class Tokeniser:
         if word in self._function_words or (len(word) == 1 and "a" <= word <= "z" and word not in "cr"):
             kind = STOP
         else:
-            kind = MUTED if word.isdigit() else WORD
+            kind = MUTED if word.removesuffix("k").isdigit() else WORD
         stem = self._stem(word).casefold() if kind == WORD else word
         return (xxhash.xxh3_64_intdigest(stem.encode()) >> 2 << 2 | kind).to_bytes(8, "little")
 
