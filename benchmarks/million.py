@@ -12,7 +12,7 @@ from benchmarks import data, harness
 from benchmarks.harness import similar, throughput, wrk
 from benchmarks.recall import recall
 from benchmarks.speed import shown
-from tests.support import Server, ok
+from tests.support import Server, ok, refit
 
 TAIL = 5000
 
@@ -38,6 +38,13 @@ def measure(real, count):
         figures["Similar by id, requests/s"] = throughput(server.url, similar(), count)
         figures["Memory while serving, MB"] = harness.megabytes(server.process.pid)
         figures["Recall@10 against a full scan of the cluster"] = recall(server, "cluster")
+
+        with harness.peak_of_fits(server) as peak:
+            changed = harness.batches(list(recombined(real, 1, count // 100)))
+            figures["1% changed until fitted, s"] = harness.timed(
+                lambda: ([ok(server.client.post("/documents", content=body)) for body in changed], refit(server.client))
+            )
+        figures["Peak memory of that fit, MB"] = peak[0]
 
         server.stop()
         server = Server("--workers", "2", run_tasks=False, **server.settings)  # so that the tail stays unfitted

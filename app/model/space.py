@@ -26,7 +26,7 @@ RARE_SAMPLE_ROWS = 200_000
 RARE_PULL = 0.16  # against about 0.5 for the projected length of a usual document
 RARE_CAPTURED = 0.25  # a term that projects to this length needs no pull
 TOP_TERMS = 64
-TERM_SHARE = 0.25  # more barely helps relevance, and lets the best hits lie outside the rescored pool
+TERM_SHARE = 0.1  # more barely helps relevance, and lets the best hits lie outside the rescored pool
 
 # Whole numbers take a quarter of the memory, and equal documents get exactly equal scores.
 VECTOR_UNIT = 127

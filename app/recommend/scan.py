@@ -16,9 +16,9 @@ from app.recommend.probes import Probe, aversion, dot
 Scored = tuple[int, int]  # a score in millionths, and a row
 SCORE_UNIT = 1_000_000
 
-POOL = 128  # rows rescored at first
+POOL = 160  # rows rescored at first
 _TRUSTED_SHARE = 5  # of a pool, the best one in this many is safe from rows outside it
-CLUSTER_SCAN_ROWS = 8000
+CLUSTER_SCAN_ROWS = 14_000
 COLLECTION_SCAN_ROWS = 20_000
 _RECENT_ROWS = 2000
 _TOO_DISLIKED = 0.4
@@ -102,11 +102,8 @@ def _fitted_batches(index: Index, vector: Array, mask: Array, place: int | None)
     if place is None:
         first, last, budget = 0, len(cells.centres), max(COLLECTION_SCAN_ROWS, index.fitted // 25)
     else:
-        first, last, budget = (
-            cells.cluster_starts.item(place),
-            cells.cluster_starts.item(place + 1),
-            CLUSTER_SCAN_ROWS,
-        )
+        first, last = cells.cluster_starts[place : place + 2].tolist()
+        budget = CLUSTER_SCAN_ROWS
     start, end = cells.row_starts.item(first), cells.row_starts.item(last)
     passing = np.count_nonzero(mask[start:end])
 
