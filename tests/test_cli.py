@@ -31,7 +31,11 @@ def test_commands_work_without_a_server(tmp_path):
 def test_commands_agree_with_a_running_demo(start_server, tmp_path):
     client = start_server("--demo").client
     assert lookalike("refit", data_dir=tmp_path / "data").returncode == 0
-    for arguments, path in ((("similar", "1"), "/similar/1"), (("trends",), "/trends?periods=6")):
+    for arguments, path in (
+        (("similar", "1"), "/similar/1"),
+        (("trends",), "/trends?periods=6"),
+        (("memberships", "1"), "/documents/1/cluster"),
+    ):
         assert orjson.loads(lookalike(*arguments, "--json", data_dir=tmp_path / "data").stdout) == ok(client.get(path))
     best = ok(client.get(f"/documents/{hit_ids(client.get('/similar/1'))[0]}"))
     assert best["category"] == ok(client.get("/documents/1"))["category"]

@@ -48,8 +48,9 @@ def test_trends_count_expired_ads_and_say_what_rises(sqlite_api):
 
     sqlite_api.patch("/settings", json={"k": 2})
     sqlite_api.post("/documents", json=month(1, 5, 15) + month(2, 10, 10) + month(4, 16, 4) + ads(1))
+    sqlite_api.post("/documents", json=ads(1, start=1)[0] | {"posted_at": "2207-01-01"})
     reply = ok(sqlite_api.get("/trends"))
-    assert reply["periods"] == ["2020-01-01", "2020-02-01", "2020-03-01", "2020-04-01"] and reply["undated"] == 1
+    assert reply["periods"] == ["2020-01-01", "2020-02-01", "2020-03-01", "2020-04-01"] and reply["undated"] == 2
     rising, falling = reply["items"]
     assert (rising["trend"], rising["sizes"], rising["shares"]) == ("rising", [5, 10, 0, 16], [0.25, 0.5, 0, 0.8])
     assert falling["trend"] == "falling"

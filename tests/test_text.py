@@ -1,9 +1,12 @@
 import random
 
+import orjson
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
+from app.documents import check_document
+from app.errors import InvalidInput
 from app.model.corpus import Corpus
 from app.model.settings import Settings
 from app.text.fingerprints import same_text
@@ -80,3 +83,39 @@ def test_fingerprints_tell_light_edits_from_shared_boilerplate():
     prints = [int.from_bytes(text) for text in marks["text"].tolist()]
     assert same_text(prints[0], prints[1])
     assert not same_text(prints[2], prints[3])
+
+
+_MARKUP = [
+    "<",
+    ">",
+    "<p>",
+    "<!--",
+    "<svg>",
+    "<frameset>",
+    "<select>",
+    "&",
+    "&#",
+    "&#x",
+    "&lt;",
+    ";",
+    "d800",
+    "0",
+    " ",
+    "\ufeff",
+]
+_TEXT = st.lists(st.sampled_from(_MARKUP) | st.text(max_size=3), max_size=12).map("".join)
+_VALUE = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.dates().map(str) | _TEXT,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_TEXT, inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.fixed_dictionaries({"title": _TEXT, "text": _TEXT, "company": _VALUE, "other": _VALUE}))
+def test_whatever_is_accepted_can_be_indexed(document):
+    try:
+        checked = check_document(document)
+    except InvalidInput:
+        reject()
+    assert Corpus.of([orjson.loads(checked.body)], Settings()).ids[0] == checked.id.encode()

@@ -74,7 +74,9 @@ def unknown_parameter(name: str, known: list[str]) -> InvalidInput:
 
 def parse_json(body: bytes) -> Any:
     """Leniently, so that a NaN or a lone surrogate is refused later, with the name of its field."""
-    if body.count(b"{") + body.count(b"[") > MAX_JSON_CONTAINERS or body.count(b",") > MAX_JSON_COMMAS:
+    if len(body) > 2 * MAX_JSON_CONTAINERS and (
+        body.count(b"{") + body.count(b"[") > MAX_JSON_CONTAINERS or body.count(b",") > MAX_JSON_COMMAS
+    ):
         raise TooLarge("The body holds too many JSON values; send it in parts")
     try:
         return json.loads(body)

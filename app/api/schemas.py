@@ -108,7 +108,7 @@ class Trends(Items[ClusterTrend]):
     interval: Interval
     periods: list[str] = Field(description="The first day of each period")
     totals: list[int]
-    undated: int = Field(description="Documents left out for want of `posted_at`")
+    undated: int = Field(description="Documents left out for want of a `posted_at`, or with one over five years ahead")
 
 
 class ElbowPoint(BaseModel):

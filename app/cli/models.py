@@ -98,6 +98,24 @@ def clusters(collection: CollectionOption = "default", as_json: JsonOption = Fal
 
 
 @commands.command()
+def memberships(
+    document_id: Annotated[str, typer.Argument(metavar="ID")],
+    collection: CollectionOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Show how a document is shared among the clusters."""
+    from app.services.clusters import document_cluster
+
+    with open_service() as service:
+        reply = document_cluster(service, fitted_view(service, collection), document_id)
+    if as_json:
+        print_json(reply)
+        return
+    rows = [(each["id"], each["label"], f"{each['probability']:.0%}") for each in reply["memberships"]]
+    print_table(["Id", "Label", "Share"], rows)
+
+
+@commands.command()
 def trends(
     collection: CollectionOption = "default",
     interval: Annotated[str, typer.Option(help="day, week or month.")] = "month",

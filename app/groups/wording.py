@@ -8,8 +8,8 @@ import numpy as np
 from app.groups.features import Features
 from app.groups.options import GroupOptions
 from app.groups.posts import OTHER, Posts
-from app.model.arrays import Array, Sparse, row_chunks, unit_rows
-from app.model.bags import Bags, commonest, document_frequencies
+from app.model.arrays import Array, Sparse, commonest, row_chunks, unit_rows
+from app.model.bags import Bags, document_frequencies
 from app.model.topics import MOST_TERMS, fit_topics, usual_topic_count
 
 DIMENSIONS = 64

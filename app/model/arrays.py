@@ -68,3 +68,9 @@ class Strings:
     def unpack(self) -> list[bytes]:
         buffer, offsets = self.buffer.tobytes(), self.offsets.tolist()
         return [buffer[start:end] for start, end in pairwise(offsets)]
+
+
+def commonest(uses: Array, eligible: Array, most: int) -> Array:
+    """The columns of the most used among the eligible words, in rising order."""
+    columns = np.flatnonzero(eligible)
+    return np.sort(columns[np.argsort(-uses[columns], kind="stable")[:most]])

@@ -68,12 +68,6 @@ def document_frequencies(counts: Sparse) -> Array:
     return uses
 
 
-def commonest(uses: Array, eligible: Array, most: int) -> Array:
-    """The columns of the most used among the eligible words, in rising order."""
-    columns = np.flatnonzero(eligible)
-    return np.sort(columns[np.argsort(-uses[columns], kind="stable")[:most]])
-
-
 def _commonest_spellings(tokens: Tokens) -> dict[int, str]:
     """For each term, how these texts most often write it."""
     used, first, uses = np.unique(tokens.words, return_index=True, return_counts=True)

@@ -23,7 +23,7 @@ Change = tuple[str, bytes | None]  # an id, and the document's JSON or None for 
 Reader = Callable[[list[str]], list[Document]]
 
 NAME_DOCUMENTS = 6000  # read again to learn which title words are names
-LABEL_DOCUMENTS = 4000  # read again to name the clusters
+LABEL_DOCUMENTS = 3000  # read again to name the clusters
 LABEL_DOCUMENTS_PER_CLUSTER = (40, 300)
 
 # A large collection keeps its space through small changes, and only places the changed documents in it.

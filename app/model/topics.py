@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.documents import Document
-from app.model.arrays import Array, Sparse, find
-from app.model.bags import Bags, commonest, count_words, document_frequencies, meaningful_words
+from app.model.arrays import Array, Sparse, commonest, find
+from app.model.bags import Bags, count_words, document_frequencies, meaningful_words
 from app.model.labels import WeightedTerm
 from app.model.settings import Settings
 

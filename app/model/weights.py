@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from app.model.arrays import Array, Sparse, find, find_sorted
+from app.model.arrays import Array, Sparse, commonest, find, find_sorted
 from app.model.corpus import Corpus, TermCounts
 from app.model.employers import Sample
 from app.model.settings import Settings
@@ -77,15 +77,10 @@ def _vocabulary(corpus: Corpus, settings: Settings) -> tuple[Array, Array]:
     kinds = words.terms & KIND_BITS
     small = documents < SMALL_COLLECTION
     frequent = uses >= (1 if small else 2)
-    in_text = _commonest(uses, frequent & (kinds == WORD) & (small | (uses <= documents / 2)), settings.max_features)
-    in_title = _commonest(uses, frequent & (kinds == TITLE), TITLE_FEATURES)
+    in_text = commonest(uses, frequent & (kinds == WORD) & (small | (uses <= documents / 2)), settings.max_features)
+    in_title = commonest(uses, frequent & (kinds == TITLE), TITLE_FEATURES)
     chosen = np.sort(np.concatenate([in_text, in_title]))
     return words.terms[chosen], (np.log((1 + documents) / (1 + uses[chosen])) + 1).astype(np.float32)
-
-
-def _commonest(uses: Array, eligible: Array, most: int) -> Array:
-    columns = np.flatnonzero(eligible)
-    return columns[np.argsort(-uses[columns], kind="stable")[:most]]
 
 
 def _asides(title_words: Array, settings: Settings) -> Array:

@@ -1,5 +1,6 @@
 """Clusters: their descriptions, members, neighbours, labels and trends; and a document's place among them."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,6 +24,7 @@ from app.store import collections, documents
 TYPICAL_DOCUMENTS = 5
 NEIGHBOURS = 5
 LEAST_MEMBERSHIP = 0.01
+_FURTHEST_POSTING_SECONDS = 5 * 365 * 86_400  # one mistyped year must not become the latest period
 _CORE_ROWS = 20
 _CORE_CANDIDATES = 2000
 
@@ -122,7 +124,7 @@ def cluster_trends(view: View, options: TrendOptions) -> dict[str, Any]:
         return reply
     Criteria(cluster=options.cluster).passing(index)  # refuses an unknown cluster
     mask = options.model_copy(update={"cluster": []}).passing(index)
-    rows, dates = index.between("posted_at", DATE)
+    rows, dates = index.between("posted_at", DATE, high=time.time() + _FURTHEST_POSTING_SECONDS)
     rows, dates = rows[mask[rows]], dates[mask[rows]]
     periods, counts = trends.count_by_period(
         dates, index.labels[rows], len(index.cluster_ids), options.interval, options.periods

@@ -86,7 +86,7 @@ def _gather(service: Service, base: Collection, draft: Draft, after: int, progre
             with service.db.read() as connection:
                 now = _unchanged(base, collections.by_id(connection, base.id))
                 rows, after = documents.changes(connection, now, after)
-            progress(0.6 * (after - first) / max(now.revision - first, 1), "Reading documents")
+            progress(0.45 * (after - first) / max(now.revision - first, 1), "Reading documents")
             yield rows
             if after == now.revision:
                 return

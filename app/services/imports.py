@@ -14,7 +14,7 @@ from app.services import jobs
 from app.services.service import DEFAULT_COLLECTION, Service
 from app.sources.options import NeedsOption, ReadOptions, as_parameters
 from app.sources.report import Report, counted
-from app.store import collections, documents, feeds
+from app.store import collections, documents, feeds, tasks
 from app.store.collections import Collection
 from app.store.database import Connection
 from app.store.tasks import Task
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from app.sources.intake import Intake
     from app.sources.source import Source
 
-KIND = "import"
+KIND = tasks.IMPORT
 MAX_FEED_NAME = 100
 AFTER_READING = ("no_ads", "incomplete_read")  # the failures whose report is complete
 

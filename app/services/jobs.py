@@ -30,6 +30,7 @@ HANDLERS = {
     "map": "app.services.maps:run",
 }
 _REPORT_SECONDS = 0.5
+_LARGE_STEP = 0.1
 
 
 @dataclass
@@ -39,14 +40,15 @@ class Job:
     service: Service
     task: Task
     collection: Collection
+    _reported: float = 0.0
     _reported_at: float = 0.0
 
     def progress(self, fraction: float, message: str | None = None) -> None:
-        """Call it as often as is handy: it writes at most twice a second."""
-        if time.monotonic() - self._reported_at > _REPORT_SECONDS:
+        """Call it as often as is handy: it writes twice a second, and at once after a large step."""
+        if fraction - self._reported >= _LARGE_STEP or time.monotonic() - self._reported_at > _REPORT_SECONDS:
             with self.service.db.write() as connection:
                 tasks.report(connection, self.task, round(min(fraction, 1.0), 3), message)
-            self._reported_at = time.monotonic()
+            self._reported, self._reported_at = fraction, time.monotonic()
 
 
 def start(service: Service, collection: str, kind: str, params: dict[str, Any]) -> Task:

@@ -3,7 +3,6 @@
 from typing import Any, Literal
 
 import numpy as np
-import orjson
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.groups.options import Seed
@@ -58,10 +57,10 @@ def points(service: Service, view: View, method: Method, stale_will_do: bool = F
         return analyses.renew(service, collection, KIND, params, method=method)
 
     with service.db.read() as connection:
-        written = dict(documents.changes(connection, collection, found.result["revision"], ids_only=True).rows)
+        written = documents.changed_ids(connection, collection, found.result["revision"])
     items = []
     for row, (x, y) in _current_places(index, found.result, set(written), found.task.params["sample"]).items():
-        card = orjson.loads(b"{%b}" % index.card_at(row))
+        card = index.card_of(row)
         items.append({"id": card["id"], "title": card["title"], "x": x, "y": y, "cluster": index.cluster_at(row)})
     total = int(np.count_nonzero(index.current()))
     named = [{key: each[key] for key in ("id", "label")} for each in clusters.list_clusters(view)]
