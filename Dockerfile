@@ -1,4 +1,4 @@
-FROM python:3.12-slim AS build
+FROM python:3.11-slim AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md ./
 COPY app app
@@ -6,7 +6,7 @@ COPY migrations migrations
 RUN python -m venv /opt/lookalike \
     && /opt/lookalike/bin/pip install --no-cache-dir --constraint constraints.txt .
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home lookalike && install --directory --owner lookalike /data
 COPY --from=build /opt/lookalike /opt/lookalike
 ENV PATH=/opt/lookalike/bin:$PATH LOOKALIKE_DATA_DIR=/data

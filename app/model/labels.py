@@ -106,7 +106,7 @@ def _telling(shares: Sparse, phrases: Phrases) -> Sparse:
 
 def _worth(phrases: Phrases, weights: Weights) -> Array:
     """The model's weight for each phrase's weightiest word, against that of a typical word."""
-    worth = np.append(weights.scales, 0)[find(phrases.tokens.terms[phrases.examples], weights.terms)]
+    worth = np.pad(weights.scales, (0, 1))[find(phrases.tokens.terms[phrases.examples], weights.terms)]
     if not worth.any():
         return np.ones(len(worth))
     for size in range(2, phrases.sizes.max() + 1):
