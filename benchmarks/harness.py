@@ -35,6 +35,15 @@ def lookalike(postgresql=False, **settings):
         yield server
 
 
+@contextmanager
+def restarted(stopped, **settings):
+    server = Server("--workers", "2", **stopped.settings, **settings)
+    try:
+        yield server
+    finally:
+        server.stop()
+
+
 def batches(lines):
     return [b"[%b]" % b",".join(lines[start : start + BATCH]) for start in range(0, len(lines), BATCH)]
 
@@ -107,7 +116,7 @@ def peak_of_fits(server):
     peak, done = [0], threading.Event()
 
     def watch():
-        while not done.wait(0.1):
+        while not done.wait(0.2):
             peak[0] = max(peak[0], megabytes(server.process.pid, fits=True))
 
     threading.Thread(target=watch, daemon=True).start()

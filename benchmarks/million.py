@@ -12,7 +12,7 @@ from benchmarks import data, harness
 from benchmarks.harness import similar, throughput, wrk
 from benchmarks.recall import recall
 from benchmarks.speed import shown
-from tests.support import Server, ok, refit
+from tests.support import ok, refit
 
 TAIL = 5000
 
@@ -47,16 +47,13 @@ def measure(real, count):
         figures["Peak memory of that fit, MB"] = peak[0]
 
         server.stop()
-        server = Server("--workers", "2", run_tasks=False, **server.settings)  # so that the tail stays unfitted
-        try:
+        with harness.restarted(server, run_tasks=False) as server:  # so that the tail stays unfitted
             wrk(server.url, similar(), count, seconds=8)
             before = throughput(server.url, similar(), count)
             for body in harness.batches(list(recombined(real, count, TAIL))):
                 ok(server.client.post("/documents", content=body))
             wrk(server.url, similar(), count, seconds=3)
             after = throughput(server.url, similar(), count + TAIL)
-        finally:
-            server.stop()
         return figures | {f"Throughput kept with {TAIL:,} unfitted writes": after / before}
 
 

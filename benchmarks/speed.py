@@ -56,21 +56,24 @@ def measure_lookalike(lines, documents, postgresql):
 
         ok(client.post("/documents", json=[each | {"text": f"{each['text']} Apply now."} for each in documents[::100]]))
         figures[REFIT] = timed(lambda: refit(client))
-        with harness.peak_of_fits(server) as peak:
-            # Other stop words make the stored tokens useless.
-            figures[FIT] = timed(lambda: (client.patch("/settings", json={"stop_words": ["zzz"]}), settled(client)))
-        figures[FIT_MEMORY] = peak[0]
 
         wrk(url, similar(), ids, seconds=2)
         end = time.monotonic() + 10
         figures["p99 at 200 requests/s, idle, ms"] = harness.paced_p99(server, ids, lambda: time.monotonic() > end)
         with ThreadPoolExecutor(1) as pool:
-            fitting = pool.submit(lambda: (client.patch("/settings", json={"stop_words": []}), settled(client)))
+            # Other stop words make the stored tokens useless.
+            fitting = pool.submit(lambda: (client.patch("/settings", json={"stop_words": ["zzz"]}), settled(client)))
             figures["p99 at 200 requests/s, during a refit, ms"] = harness.paced_p99(server, ids, fitting.done)
 
-        ad = orjson.dumps({"title": documents[0]["title"], "text": documents[0]["text"]}).decode()[1:]
-        post = f"""wrk.format("POST", "/documents", nil, '{{"id":"new' .. n .. '",' .. [==[{ad}]==])"""
-        figures["Single POSTs/s, 8 writers"] = wrk(url, post, ids, seconds=5)[0]
+        server.stop()
+        for path in server.settings["data_dir"].glob("*.joblib"):
+            path.unlink()
+        with harness.restarted(server) as again, harness.peak_of_fits(again) as peak:
+            figures[FIT] = timed(lambda: settled(again.client))
+            figures[FIT_MEMORY] = peak[0]
+            ad = orjson.dumps({"title": documents[0]["title"], "text": documents[0]["text"]}).decode()[1:]
+            post = f"""wrk.format("POST", "/documents", nil, '{{"id":"new' .. n .. '",' .. [==[{ad}]==])"""
+            figures["Single POSTs/s, 8 writers"] = wrk(again.url, post, ids, seconds=5)[0]
         return figures
 
 

@@ -50,6 +50,7 @@ class Query:
     probes: Sequence[Probe]
     seeds: Sequence[Marks]  # never hits, and nor are their reposts
     dislikes: Sequence[Probe] = ()
+    or_else_recent: bool = False  # also if the probes find nothing
 
 
 @dataclass(slots=True)
@@ -95,11 +96,17 @@ class _Selection:
             self._texts.setdefault(title, []).append(int.from_bytes(text))
 
     def hits(self) -> Iterator[_Hit]:
+        is_empty = True
+        for hit in self._interleaved():
+            is_empty = False
+            yield hit
+        if is_empty and (self._query.or_else_recent or not self._query.probes):
+            yield from self._capped_first(lambda _: recent_rows(self._index, self._mask, self._query.dislikes), None)
+
+    def _interleaved(self) -> Iterator[_Hit]:
         """Probes share the list by their weights, as parties share seats by the Sainte-Laguë method."""
         probes = self._query.probes
-        if not probes:
-            yield from self._capped_first(lambda _: recent_rows(self._index, self._mask, self._query.dislikes), None)
-        elif len(probes) == 1:
+        if len(probes) == 1:
             yield from self._hits_of(probes[0])
         else:
             streams = {place: self._hits_of(probe) for place, probe in enumerate(probes)}

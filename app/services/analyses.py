@@ -7,8 +7,9 @@ import orjson
 from app.errors import InvalidInput
 from app.services import jobs
 from app.services.service import Service
-from app.store import collections, tasks
+from app.store import tasks
 from app.store.collections import Collection
+from app.store.database import Connection
 from app.store.tasks import Task
 
 STALE_SHARE = 0.1  # of the documents behind a result: more writes than this call for a new one
@@ -36,14 +37,12 @@ def _wording(collection: Collection) -> dict[str, Any]:
     return {"language": settings.get("language", "en"), "stop_words": list(settings.get("stop_words", ()))}
 
 
-def latest(service: Service, name: str, kind: str, **params: Any) -> tuple[Collection, Stored | None]:
-    """The collection, and the newest result of a task with these parameters."""
-    with service.db.read() as connection:
-        collection = collections.get(connection, name)
-        for task in tasks.newest(connection, collection.id, kind, tasks.SUCCEEDED, 100 if params else 1):
-            if params.items() <= task.params.items():
-                return collection, Stored(task, orjson.loads(tasks.result(connection, task.id) or b"{}"))
-    return collection, None
+def latest(connection: Connection, collection: Collection, kind: str, **params: Any) -> Stored | None:
+    """The newest result of a task with these parameters."""
+    for task in tasks.newest(connection, collection.id, kind, tasks.SUCCEEDED, 100 if params else 1):
+        if params.items() <= task.params.items():
+            return Stored(task, orjson.loads(tasks.result(connection, task.id) or b"{}"))
+    return None
 
 
 def renew(service: Service, collection: Collection, kind: str, params: dict[str, Any], **alike: Any) -> Task:

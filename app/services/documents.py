@@ -5,10 +5,12 @@ from typing import Any
 
 import orjson
 
-from app.documents import Checked, check_document, check_id
+from app.documents import TEXT_ALIASES, Checked, check_document, check_id
 from app.errors import InvalidInput, TooLarge
 from app.services.service import Service, unknown_document
 from app.store import collections, documents
+from app.store.collections import Collection
+from app.store.database import Connection
 from app.store.documents import Written
 
 MAX_BATCH = 50_000
@@ -44,9 +46,12 @@ def write(service: Service, collection: str, checked: Sequence[Checked], feed: s
 def get(service: Service, collection: str, document_id: str) -> bytes:
     """As JSON."""
     with service.db.read() as connection:
-        found = documents.bodies(connection, collections.get(connection, collection).id, _valid([document_id]))
-    if not found:
-        raise unknown_document(collection, document_id)
+        return body_of(connection, collections.get(connection, collection), document_id)
+
+
+def body_of(connection: Connection, collection: Collection, document_id: str) -> bytes:
+    if not (found := documents.bodies(connection, collection.id, _valid([document_id]))):
+        raise unknown_document(collection.name, document_id)
     return found[document_id]
 
 
@@ -61,10 +66,8 @@ def patch(service: Service, collection: str, document_id: str, payload: Any) -> 
     changes = _with_id(payload, document_id)
     with service.db.write() as connection:
         locked = collections.lock(connection, collection, create=False)
-        if not (found := documents.bodies(connection, locked.id, _valid([document_id]))):
-            raise unknown_document(collection, document_id)
-        stored = orjson.loads(found[document_id])
-        for alias in ("description", "body"):
+        stored = orjson.loads(body_of(connection, locked, document_id))
+        for alias in TEXT_ALIASES:
             if alias in changes and alias not in stored and "text" not in changes:
                 changes["text"] = changes.pop(alias)
         checked = check_document(_merged(stored, changes))

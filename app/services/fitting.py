@@ -17,6 +17,7 @@ from app.model import bundle
 from app.model.bundle import Model
 from app.model.fit import Change, Draft
 from app.model.settings import Settings
+from app.model.weights import SMALL_COLLECTION
 from app.recommend.index import Index
 from app.services.jobs import Job
 from app.services.models import describe_model, remove_model_files
@@ -39,7 +40,7 @@ class Overtaken(Conflict):
 
 
 def run_fit(job: Job) -> dict[str, Any]:
-    with _backend(job.service.config.dask_scheduler), threadpool_limits(1):
+    with _backend(job.service.config.dask_scheduler, job.collection), threadpool_limits(1):
         while True:
             with suppress(Overtaken):
                 collection = fit(job.service, job.collection.id, job.task, job.progress)
@@ -164,10 +165,12 @@ def _unchanged(base: Collection, now: Collection | None) -> Collection:
     return now
 
 
-def _backend(scheduler: str | None) -> AbstractContextManager[Any]:
+def _backend(scheduler: str | None, collection: Collection) -> AbstractContextManager[Any]:
     backend: AbstractContextManager[Any]
     if scheduler is None:
-        backend = parallel_config("threading", n_jobs=min(cpu_count(), MOST_THREADS))
+        # Queries keep a core to themselves, unless they are waiting for this fit.
+        is_serving = collection.model_summary.get("documents", 0) >= max(collection.pending, SMALL_COLLECTION)
+        backend = parallel_config("threading", n_jobs=max(min(cpu_count() - is_serving, MOST_THREADS), 1))
         return backend
     try:
         from distributed import Client

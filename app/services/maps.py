@@ -49,7 +49,9 @@ def run(job: Job) -> dict[str, Any]:
 
 def points(service: Service, view: View, method: Method, stale_will_do: bool = False) -> dict[str, Any] | Task:
     """The map, or the task that is making it."""
-    collection, found = analyses.latest(service, view.collection.name, KIND, method=method)
+    collection = view.collection
+    with service.db.read() as connection:
+        found = analyses.latest(connection, collection, KIND, method=method)
     if (index := view.index) is None:
         return {"method": method, "documents": 0, "sampled": False, "clusters": [], "items": []}
     if not found or not (stale_will_do or found.is_current(collection)):

@@ -26,7 +26,6 @@ MAX_TEXT_CHARACTERS = 200_000
 _LONGEST_HEADLINE = 100
 _FITTING_HEADLINE = 0.2  # the likeness of its vector to that of the rest
 _MOST_REREADS = 3
-_FIRST_HIT = {"limit": 1, "offset": 0, "min_score": None}
 _NOTHING = b'{"cluster":null,"widened":false,"items":[],"missing":%b}'
 
 
@@ -77,9 +76,8 @@ def to_examples(service: Service, view: View, examples: Examples) -> bytes:
     if not liked and (text or examples.like or not (examples.user or disliked)):
         return _NOTHING % missing
     seen: list[Marks] = [index.marks_at(row) for row in rows.values()]
-    query = Query(taste.interests(liked, disliked), seen, disliked)
-    if not (text or examples.like) and not rank(index, query, examples.model_copy(update=_FIRST_HIT)).rows:
-        query.probes = []  # a history that leads nowhere is as good as none
+    is_open = not (text or examples.like or examples.min_score)
+    query = Query(taste.interests(liked, disliked), seen, disliked, or_else_recent=is_open)
     seeds = [{"text": text}] if text and not likes else None
     return _reply(service, view, index, query, examples, seeds) + b',"missing":%b}' % missing
 

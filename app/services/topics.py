@@ -22,6 +22,8 @@ from app.services.analyses import Stored
 from app.services.jobs import Job
 from app.services.service import Service
 from app.store import analyses as queries
+from app.store import collections
+from app.store.collections import Collection
 from app.store.tasks import Task
 
 KIND = "topics"
@@ -81,7 +83,10 @@ def _ids(job: Job) -> Iterator[str]:
 
 def listing(service: Service, name: str, stale_will_do: bool = False) -> dict[str, Any] | Task:
     """The topics, or the task that is making them."""
-    found = _find(service, name, stale_will_do)
+    with service.db.read() as connection:
+        collection = collections.get(connection, name)
+        stored = analyses.latest(connection, collection, KIND)
+    found = _usable(service, collection, stored, stale_will_do)
     if isinstance(found, Task):
         return found
     shown = found.result if found else {"items": [], "documents": 0, "seed": 0}
@@ -90,8 +95,11 @@ def listing(service: Service, name: str, stale_will_do: bool = False) -> dict[st
 
 def mixture(service: Service, name: str, document_id: str, stale_will_do: bool = False) -> dict[str, Any] | Task:
     """Worked out from the document as it is now. Slight topics are left out, and the rest sum to 1."""
-    document = orjson.loads(documents.get(service, name, document_id))
-    found = _find(service, name, stale_will_do)
+    with service.db.read() as connection:
+        collection = collections.get(connection, name)
+        document = orjson.loads(documents.body_of(connection, collection, document_id))
+        stored = analyses.latest(connection, collection, KIND)
+    found = _usable(service, collection, stored, stale_will_do)
     if isinstance(found, Task):
         return found
     topics = _open(service, found) if found else None
@@ -112,9 +120,10 @@ def mixture(service: Service, name: str, document_id: str, stale_will_do: bool =
     }
 
 
-def _find(service: Service, name: str, stale_will_do: bool) -> Stored | Task | None:
+def _usable(
+    service: Service, collection: Collection, found: Stored | None, stale_will_do: bool
+) -> Stored | Task | None:
     """None for an empty collection. New topics are made with the options of the last."""
-    collection, found = analyses.latest(service, name, KIND)
     if not collection.documents:
         return None
     if (

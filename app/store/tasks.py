@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from app.errors import TooBusy
 from app.store import collections
@@ -42,6 +42,7 @@ class Task:
 
 
 _TASKS = select(*(column for column in table.columns if column.name != "result"))
+_RESULT = select(table.c.result).where(table.c.id == bindparam("task"))
 _ACTIVE = table.c.status.in_((QUEUED, RUNNING))
 
 
@@ -67,7 +68,7 @@ def get(connection: Connection, task_id: str) -> Task | None:
 
 def result(connection: Connection, task_id: str) -> bytes | None:
     """As JSON."""
-    body: bytes | None = connection.scalar(select(table.c.result).where(table.c.id == task_id))
+    body: bytes | None = connection.scalar(_RESULT, {"task": task_id})
     return body
 
 
