@@ -4,6 +4,7 @@ import argparse
 
 import orjson
 from sklearn.metrics import normalized_mutual_info_score
+from threadpoolctl import threadpool_limits
 
 from app.model.fit import Draft
 from app.model.settings import Settings
@@ -19,7 +20,8 @@ def fit(documents, **settings):
     by_id = {document["id"]: document for document in documents}
     draft = Draft(Settings(**settings))
     draft.add([[(document_id, orjson.dumps(document)) for document_id, document in by_id.items()]])
-    return Index.of(draft.fit(lambda ids: [by_id[document_id] for document_id in ids]))
+    with threadpool_limits(1):  # as in the service; more threads round differently
+        return Index.of(draft.fit(lambda ids: [by_id[document_id] for document_id in ids]))
 
 
 def lookalike(documents, language, k):
