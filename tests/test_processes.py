@@ -94,3 +94,19 @@ def test_two_replicas_and_workers_on_postgresql(start_server, start_worker, post
     assert hit_ids(second.get("/similar/0?collapse=false"))[0] == "twin"
     second.delete("/documents/twin")
     assert "twin" not in hit_ids(first.get("/similar/0?collapse=false"))
+
+
+def test_one_setting_sends_a_fit_to_a_dask_cluster(tmp_path):
+    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+    (source := tmp_path / "ads.json").write_bytes(orjson.dumps(ads(9000)))
+
+    def export(name, **settings):
+        for command in (("import", source), ("refit",), ("export",)):
+            result = lookalike(*command, data_dir=tmp_path / name, **settings)
+            assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, distributed.Client(cluster) as client:
+        assert export("spread", dask_scheduler=cluster.scheduler_address) == export("alone")
+        assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 3
