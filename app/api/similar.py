@@ -63,9 +63,11 @@ async def answer(views: Views, raw_id: str, query_string: bytes) -> bytes:
 
 
 @router.get("/similar/{id}", summary="List the documents most like this one", response_model=schemas.Similar)
-async def to_document(id: PathId, views: ViewsDep, query: Annotated[SimilarQuery, Query()]) -> Response:
-    view = await views.usable(query.collection)
-    return json_reply(await run_in_threadpool(similar.to_document, views.service, view, id, query))
+async def to_document(
+    id: PathId, request: Request, views: ViewsDep, query: Annotated[SimilarQuery, Query()]
+) -> Response:
+    # The gateway answers first; `id` and `query` are declared for the OpenAPI schema.
+    return json_reply(await answer(views, request.path_params["id"], request.scope["query_string"]))
 
 
 @router.post("/similar", summary="List documents like a text or like examples", response_model=schemas.Recommended)

@@ -41,6 +41,14 @@ def find_sorted(wanted: Array, within: Array) -> Array:
     return places
 
 
+def turns_of(groups: Array) -> Array:
+    """For each entry, how many earlier entries are of the same group."""
+    order = np.argsort(groups, kind="stable")
+    turns = np.empty(len(groups), int)
+    turns[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return turns
+
+
 def row_chunks(rows: int) -> list[slice]:
     return [slice(start, min(start + CHUNK_ROWS, rows)) for start in range(0, max(rows, 1), CHUNK_ROWS)]
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from app.model.arrays import Array, Sparse
+from app.model.arrays import Array, Sparse, turns_of
 from app.model.corpus import Corpus, TermCounts
 from app.model.kmeans import membership_matrix
 from app.text.tokens import combine
@@ -118,9 +118,7 @@ def balanced_rows(corpus: Corpus) -> Array:
     named, numbers, sizes = np.unique(companies, return_inverse=True, return_counts=True)
     if np.count_nonzero(named) < FEWEST_COMPANIES:
         return np.arange(len(corpus))
-    turns = np.empty(len(corpus), int)
-    turns[np.argsort(numbers, kind="stable")] = np.arange(len(corpus)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return np.flatnonzero((companies == 0) | (turns < VOICES * np.sqrt(sizes[numbers])))
+    return np.flatnonzero((companies == 0) | (turns_of(numbers) < VOICES * np.sqrt(sizes[numbers])))
 
 
 def _squared_lengths(rows: Sparse) -> Array:

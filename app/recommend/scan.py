@@ -9,7 +9,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from app.model.arrays import Array
+from app.model.arrays import Array, turns_of
 from app.recommend.index import Index
 from app.recommend.probes import Probe, aversion, dot
 
@@ -53,10 +53,7 @@ def recent_rows(index: Index, mask: Array, dislikes: Sequence[Probe]) -> Iterato
     for start in range(0, len(mask), _RECENT_ROWS):
         rows = index.newest_first[start : start + _RECENT_ROWS]
         rows = rows[mask[rows]]
-        by_cluster = np.argsort(index.labels[rows], kind="stable")
-        labels = index.labels[rows[by_cluster]]
-        turns = np.empty(len(rows), int)
-        turns[by_cluster] = np.arange(len(rows)) - np.searchsorted(labels, labels)
+        turns = turns_of(index.labels[rows])
         if dislikes and len(rows):
             rising = np.argsort(rows)
             disliked = aversion(dislikes, index.take(rows[rising]), index.model.space.term_share)
