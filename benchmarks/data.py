@@ -7,8 +7,19 @@ from pathlib import Path
 
 import orjson
 
-DATA = Path(os.environ.get("LOOKALIKE_BENCHMARK_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
-LABELLED = {"afriwork": "en", "adzuna": "en", "nyc": "en", "polish": "pl", "chinese": "zh", "bbc": "en"}
+DATA = Path(
+    os.environ.get(
+        "LOOKALIKE_BENCHMARK_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"
+    )
+)
+LABELLED = {
+    "afriwork": "en",
+    "adzuna": "en",
+    "nyc": "en",
+    "polish": "pl",
+    "chinese": "zh",
+    "bbc": "en",
+}
 
 
 def lines(name):

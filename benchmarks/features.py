@@ -52,19 +52,34 @@ def with_places_and_prices(documents):
     """Few real sets have these fields, so they are drawn at random."""
     chance = random.Random(0)
     for number, document in enumerate(documents):
-        place = {"city": f"City {chance.randrange(40)}", "lat": chance.uniform(50, 56), "lon": chance.uniform(-5, 1)}
+        place = {
+            "city": f"City {chance.randrange(40)}",
+            "lat": chance.uniform(50, 56),
+            "lon": chance.uniform(-5, 1),
+        }
         yield document | place | {"id": str(number), "price": chance.randrange(20, 90) * 1000}
 
 
 def median_ms(server, path, documents, clusters):
-    connection, times, chance = http.client.HTTPConnection("127.0.0.1", server.port), [], random.Random(0)
+    connection, times, chance = (
+        http.client.HTTPConnection("127.0.0.1", server.port),
+        [],
+        random.Random(0),
+    )
     end = time.monotonic() + 1.5
     while len(times) < 5 or time.monotonic() < end:
         ad = chance.choice(documents)
         url = path.format(
-            id=ad["id"], city=quote(ad["city"]), user=chance.randrange(USERS), cluster=chance.choice(clusters)
+            id=ad["id"],
+            city=quote(ad["city"]),
+            user=chance.randrange(USERS),
+            cluster=chance.choice(clusters),
         )
-        body = orjson.dumps({"text": f"{ad['title']}\n{ad.get('text', '')}"}) if path == "/similar" else None
+        body = (
+            orjson.dumps({"text": f"{ad['title']}\n{ad.get('text', '')}"})
+            if path == "/similar"
+            else None
+        )
         started = time.perf_counter()
         connection.request("POST" if body else "GET", url, body, harness.JSON if body else {})
         response = connection.getresponse()
@@ -98,7 +113,9 @@ def page_seconds(server):
 
         def visit(view, shown_by):
             with browser.new_page() as page:
-                return timed(lambda: (page.goto(f"{server.url}/#/{view}"), page.wait_for_selector(shown_by)))
+                return timed(
+                    lambda: (page.goto(f"{server.url}/#/{view}"), page.wait_for_selector(shown_by))
+                )
 
         return {
             f"Explorer, #/{view}, s": statistics.median(visit(view, shown_by) for _ in range(3))
@@ -113,15 +130,27 @@ def measure(documents, postgresql):
         harness.load(server, harness.batches([orjson.dumps(each) for each in documents]))
         kinds = ["view"] * 7 + ["like", "apply", "dislike"]
         events = [
-            {"user": f"user{n % USERS}", "id": chance.choice(documents)["id"], "kind": chance.choice(kinds)}
+            {
+                "user": f"user{n % USERS}",
+                "id": chance.choice(documents)["id"],
+                "kind": chance.choice(kinds),
+            }
             for n in range(20 * USERS)
         ]
         ok(client.post("/feedback", json=events))
-        slow = {f"{name}, s": timed(partial(run_task, client, *task)) for name, task in TASKS.items()}
+        slow = {
+            f"{name}, s": timed(partial(run_task, client, *task)) for name, task in TASKS.items()
+        }
         clusters = [each["id"] for each in ok(client.get("/clusters"))["items"]]
-        quick = {f"{name}, ms": median_ms(server, path, documents, clusters) for name, path in READS.items()}
+        quick = {
+            f"{name}, ms": median_ms(server, path, documents, clusters)
+            for name, path in READS.items()
+        }
         slow["GET /export, s"] = timed(partial(download, client))
-        slow |= {f"lookalike {command}, s": timed(partial(run_command, server, command)) for command in COMMANDS}
+        slow |= {
+            f"lookalike {command}, s": timed(partial(run_command, server, command))
+            for command in COMMANDS
+        }
         slow |= page_seconds(server)
         settled(client)
         server.stop()
@@ -135,7 +164,9 @@ def measure(documents, postgresql):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--small", default="labelled-nyc", help="the set of which 1,000 ads are taken")
+    parser.add_argument(
+        "--small", default="labelled-nyc", help="the set of which 1,000 ads are taken"
+    )
     parser.add_argument("--large", default="ads-100k")
     parser.add_argument("--sqlite-only", action="store_true")
     arguments = parser.parse_args()
@@ -143,9 +174,14 @@ def main():
     for ads in (data.documents(arguments.small)[:1000], data.documents(arguments.large)):
         documents = list(with_places_and_prices(ads))
         for postgresql in (False,) if arguments.sqlite_only else (False, True):
-            columns[f"{len(ads):,}, {'PostgreSQL' if postgresql else 'SQLite'}"] = measure(documents, postgresql)
+            columns[f"{len(ads):,}, {'PostgreSQL' if postgresql else 'SQLite'}"] = measure(
+                documents, postgresql
+            )
     names = next(iter(columns.values()))
-    data.print_table(["", *columns], [[name, *(shown(each[name]) for each in columns.values())] for name in names])
+    data.print_table(
+        ["", *columns],
+        [[name, *(shown(each[name]) for each in columns.values())] for name in names],
+    )
 
 
 if __name__ == "__main__":

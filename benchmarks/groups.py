@@ -10,10 +10,10 @@ from statistics import mean
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from app.groups.analysis import analyse
-from app.groups.options import GroupOptions
-from app.model.settings import Settings
 from benchmarks import data
+from lookalike.analyses.groups.analysis import analyse
+from lookalike.analyses.groups.options import GroupOptions
+from lookalike.engine.settings import Settings
 
 K = 15
 PAPER = {"text": "topics", "scaling": "max"}
@@ -21,14 +21,19 @@ PAPER = {"text": "topics", "scaling": "max"}
 
 def run(documents, **options):
     by_id = {document["id"]: document for document in documents}
-    return analyse(documents, lambda ids: [by_id[key] for key in ids], GroupOptions(**options), Settings())
+    return analyse(
+        documents, lambda ids: [by_id[key] for key in ids], GroupOptions(**options), Settings()
+    )
 
 
 def twin_share(documents, seed, **options):
     """With each city's posts dealt at random into two groups, the share of halves whose nearest is the other."""
     shuffled = random.Random(seed).sample(documents, len(documents))
     shuffled.sort(key=lambda document: document["city"])
-    halves = [document | {"city": f"{document['city']}/{turn % 2}"} for turn, document in enumerate(shuffled)]
+    halves = [
+        document | {"city": f"{document['city']}/{turn % 2}"}
+        for turn, document in enumerate(shuffled)
+    ]
     groups = run(halves, seed=seed, **options).groups
     return mean(group.name[:-1] == group.similar[0].name[:-1] for group in groups), len(groups)
 
@@ -36,7 +41,11 @@ def twin_share(documents, seed, **options):
 def seed_agreement(documents, seeds, **options):
     """For every two seeds, the Jaccard index of the pairs that share a pseudo-cluster."""
     pairs = [
-        {pair for names in run(documents, k=K, seed=seed, **options).pseudo_clusters for pair in combinations(names, 2)}
+        {
+            pair
+            for names in run(documents, k=K, seed=seed, **options).pseudo_clusters
+            for pair in combinations(names, 2)
+        }
         for seed in range(seeds)
     ]
     return [len(one & other) / len(one | other) for one, other in combinations(pairs, 2)]
@@ -52,12 +61,22 @@ def plain_recipe(documents):
     cities = defaultdict(list)
     for row, document in enumerate(documents):
         cities[document["city"]].append(row)
-    counter = CountVectorizer(token_pattern=r"\b[a-z]{5,}\b", min_df=10, stop_words=[*ENGLISH_STOP_WORDS, *cities])
-    counts = counter.fit_transform(f"{document['title']} {document['text']}" for document in documents)
+    counter = CountVectorizer(
+        token_pattern=r"\b[a-z]{5,}\b", min_df=10, stop_words=[*ENGLISH_STOP_WORDS, *cities]
+    )
+    counts = counter.fit_transform(
+        f"{document['title']} {document['text']}" for document in documents
+    )
     counts = counts[:, np.argsort(-counts.sum(axis=0).A1)[20:]]
     mixtures = LatentDirichletAllocation(30, random_state=0).fit_transform(counts)
     numbers = [
-        (len(each["text"]), len(each["title"]), each["images"], not each.get("price"), each.get("price") or np.nan)
+        (
+            len(each["text"]),
+            len(each["title"]),
+            each["images"],
+            not each.get("price"),
+            each.get("price") or np.nan,
+        )
         for each in documents
     ]
     table = np.hstack([numbers, mixtures])
@@ -68,7 +87,13 @@ def plain_recipe(documents):
     together = np.mean([labels == labels[:, None] for labels in runs], axis=0)
     widths = estimate_bandwidth(points) * np.geomspace(0.5, 2, 12)
     shifts = [MeanShift(bandwidth=width).fit_predict(points) for width in widths]
-    return curve, together, shifts, PCA(2).fit_transform(points), TSNE(perplexity=12).fit_transform(points)
+    return (
+        curve,
+        together,
+        shifts,
+        PCA(2).fit_transform(points),
+        TSNE(perplexity=12).fit_transform(points),
+    )
 
 
 def cpu_seconds(work):
@@ -79,7 +104,10 @@ def cpu_seconds(work):
 
 def twins(seeds):
     documents = data.documents("craigslist-housing")
-    rows = [(seed, "{:.1%} of {}".format(*twin_share(documents, seed, k=K))) for seed in range(min(seeds, 3))]
+    rows = [
+        (seed, "{:.1%} of {}".format(*twin_share(documents, seed, k=K)))
+        for seed in range(min(seeds, 3))
+    ]
     data.print_table(["Seed", "Halves whose nearest group is their twin"], rows)
 
 
@@ -112,7 +140,10 @@ def categories(_):
     data.print_table(["Blocks", "Halves whose nearest group is their twin"], rows)
     print()
     clusters = run(documents).clusters
-    rows = [(", ".join(each.groups), "; ".join(trait.description for trait in each.traits)) for each in clusters]
+    rows = [
+        (", ".join(each.groups), "; ".join(trait.description for trait in each.traits))
+        for each in clusters
+    ]
     data.print_table(["Cluster", "Set apart by"], rows)
 
 

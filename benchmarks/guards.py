@@ -14,7 +14,10 @@ WITHOUT_METRICS = "import prometheus_client; prometheus_client.Histogram.observe
 
 def main():
     lines = data.lines("ads-100k")
-    with harness.lookalike(admin_key="admin", read_key="read") as guarded, tempfile.TemporaryDirectory() as folder:
+    with (
+        harness.lookalike(admin_key="admin", read_key="read") as guarded,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         harness.load(guarded, harness.batches(lines))
         (Path(folder) / "sitecustomize.py").write_text(WITHOUT_METRICS)
         with patch.dict("os.environ", PYTHONPATH=folder):
@@ -24,7 +27,11 @@ def main():
             for _ in range(10):  # in turn, so that a drift of the machine hits both
                 for server, found in rates.items():
                     key = ["Authorization: Bearer read"] if server is guarded else []
-                    found.append(harness.wrk(server.url, harness.similar(), len(lines), seconds=2, headers=key)[0])
+                    found.append(
+                        harness.wrk(
+                            server.url, harness.similar(), len(lines), seconds=2, headers=key
+                        )[0]
+                    )
         finally:
             bare.stop()
     with_guards, without = (statistics.median(found[1:]) for found in rates.values())

@@ -45,7 +45,9 @@ def restarted(stopped, **settings):
 
 
 def batches(lines):
-    return [b"[%b]" % b",".join(lines[start : start + BATCH]) for start in range(0, len(lines), BATCH)]
+    return [
+        b"[%b]" % b",".join(lines[start : start + BATCH]) for start in range(0, len(lines), BATCH)
+    ]
 
 
 def load(server, bodies):
@@ -54,7 +56,10 @@ def load(server, bodies):
     for body in bodies:
         ok(server.client.post("/documents", content=body, headers=JSON))
     # Unlike /model, this does not make a worker place the newest documents meanwhile.
-    eventually(lambda: not any(each["pending"] for each in ok(server.client.get("/collections"))["items"]), 1800)
+    eventually(
+        lambda: not any(each["pending"] for each in ok(server.client.get("/collections"))["items"]),
+        1800,
+    )
     return time.perf_counter() - started
 
 
@@ -68,14 +73,26 @@ def wrk(url, request, ids, connections=8, seconds=10, headers=()):
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as file:
         file.write(script)
         file.flush()
-        command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--latency", "--timeout", "30s", "-s", file.name]
+        command = [
+            "wrk",
+            "-t1",
+            f"-c{connections}",
+            f"-d{seconds}s",
+            "--latency",
+            "--timeout",
+            "30s",
+            "-s",
+            file.name,
+        ]
         command += [part for header in headers for part in ("-H", header)]
         output = subprocess.run([*command, url], capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in output and "Socket errors" not in output, output
     median, unit = re.search(r"50%\s+([\d.]+)(us|ms|s)", output).groups()
-    return float(re.search(r"Requests/sec:\s+([\d.]+)", output)[1]), float(median) * {"us": 1e-3, "ms": 1, "s": 1e3}[
-        unit
-    ]
+    return float(re.search(r"Requests/sec:\s+([\d.]+)", output)[1]), float(median) * {
+        "us": 1e-3,
+        "ms": 1,
+        "s": 1e3,
+    }[unit]
 
 
 def similar(query=""):
@@ -89,7 +106,11 @@ def throughput(url, request, ids, **options):
 
 def paced_p99(server, ids, until, per_second=200):
     """Milliseconds, counted from when each request was due, so that a stall delays those behind it."""
-    connection, times, due = http.client.HTTPConnection("127.0.0.1", server.port), [], time.perf_counter()
+    connection, times, due = (
+        http.client.HTTPConnection("127.0.0.1", server.port),
+        [],
+        time.perf_counter(),
+    )
     while not until():
         due += 1 / per_second
         time.sleep(max(due - time.perf_counter(), 0))

@@ -31,7 +31,11 @@ MEASURE = (
 
 def write(path, ads, copies=1):
     """The ads in the format of the file's suffix; each copy has ids of its own."""
-    rows = (ad | {"id": f"{copy}-{ad['id']}" if copy else ad["id"]} for copy in range(copies) for ad in ads)
+    rows = (
+        ad | {"id": f"{copy}-{ad['id']}" if copy else ad["id"]}
+        for copy in range(copies)
+        for ad in ads
+    )
     with path.open("w", encoding="utf-8", newline="") as file:
         if path.suffix == ".csv":
             writer = csv.DictWriter(file, list({name: None for ad in ads for name in ad}))
@@ -40,7 +44,9 @@ def write(path, ads, copies=1):
         elif path.suffix == ".jsonl":
             file.writelines(orjson.dumps(row).decode() + "\n" for row in rows)
         elif path.suffix == ".json":
-            file.writelines(("," if n else "[") + orjson.dumps(row).decode() for n, row in enumerate(rows))
+            file.writelines(
+                ("," if n else "[") + orjson.dumps(row).decode() for n, row in enumerate(rows)
+            )
             file.write("]")
         else:
             file.write("<source>")
@@ -81,24 +87,49 @@ def command(path, count):
     """Seconds, start-up included, and the peak of resident memory in MB."""
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
-        arguments = [sys.executable, "-c", MEASURE, sys.executable, "-m", "app", "import", path, "--json"]
-        result = subprocess.run(arguments, env=environment(data_dir=folder), capture_output=True, check=True)
+        arguments = [
+            sys.executable,
+            "-c",
+            MEASURE,
+            sys.executable,
+            "-m",
+            "lookalike",
+            "import",
+            path,
+            "--json",
+        ]
+        result = subprocess.run(
+            arguments, env=environment(data_dir=folder), capture_output=True, check=True
+        )
         seconds = time.perf_counter() - started
     assert orjson.loads(result.stdout)["added"] == count
     return seconds, int(result.stderr.split()[-1])
 
 
 def speed(folder, ads, rounds):
-    bodies = [orjson.dumps(ads[start : start + POST_BATCH]) for start in range(0, len(ads), POST_BATCH)]
-    ways = {f"POST /documents, {POST_BATCH:,} a request": lambda: through_server(lambda c: post(c, bodies))}
+    bodies = [
+        orjson.dumps(ads[start : start + POST_BATCH]) for start in range(0, len(ads), POST_BATCH)
+    ]
+    ways = {
+        f"POST /documents, {POST_BATCH:,} a request": lambda: through_server(
+            lambda c: post(c, bodies)
+        )
+    }
     for suffix in ("jsonl", "csv"):
         path = write(folder / f"ads.{suffix}", ads)
-        ways[f"POST /imports, {suffix}"] = lambda p=path: through_server(lambda c: upload(c, p, len(ads)))
+        ways[f"POST /imports, {suffix}"] = lambda p=path: through_server(
+            lambda c: upload(c, p, len(ads))
+        )
         ways[f"lookalike import, {suffix}"] = lambda p=path: command(p, len(ads))[0]
     times = [[way() for way in ways.values()] for _ in range(rounds)]
     medians = [statistics.median(column) for column in zip(*times, strict=True)]
     rows = [
-        (name, f"{median:.1f}", f"{min(column):.1f} to {max(column):.1f}", f"{median / medians[0]:.2f}")
+        (
+            name,
+            f"{median:.1f}",
+            f"{min(column):.1f} to {max(column):.1f}",
+            f"{median / medians[0]:.2f}",
+        )
         for name, median, column in zip(ways, medians, zip(*times, strict=True), strict=True)
     ]
     data.print_table([f"{len(ads):,} ads", "Median s", "Range", "Against POST"], rows)
@@ -110,7 +141,15 @@ def memory(folder, ads, formats):
         for copies in (1, 10):
             path = write(folder / f"ads.{suffix}", ads, copies)
             seconds, peak = command(path, len(ads) * copies)
-            rows.append((suffix, f"{len(ads) * copies:,}", path.stat().st_size >> 20, f"{seconds:.0f}", peak))
+            rows.append(
+                (
+                    suffix,
+                    f"{len(ads) * copies:,}",
+                    path.stat().st_size >> 20,
+                    f"{seconds:.0f}",
+                    peak,
+                )
+            )
             path.unlink()
     data.print_table(["Format", "Ads", "File MB", "Seconds", "Peak MB"], rows)
 

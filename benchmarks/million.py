@@ -42,12 +42,17 @@ def measure(real, count):
         with harness.peak_of_fits(server) as peak:
             changed = harness.batches(list(recombined(real, 1, count // 100)))
             figures["1% changed until fitted, s"] = harness.timed(
-                lambda: ([ok(server.client.post("/documents", content=body)) for body in changed], refit(server.client))
+                lambda: (
+                    [ok(server.client.post("/documents", content=body)) for body in changed],
+                    refit(server.client),
+                )
             )
         figures["Peak memory of that fit, MB"] = peak[0]
 
         server.stop()
-        with harness.restarted(server, run_tasks=False) as server:  # so that the tail stays unfitted
+        with harness.restarted(
+            server, run_tasks=False
+        ) as server:  # so that the tail stays unfitted
             wrk(server.url, similar(), count, seconds=8)
             before = throughput(server.url, similar(), count)
             for body in harness.batches(list(recombined(real, count, TAIL))):
@@ -60,7 +65,10 @@ def measure(real, count):
 def main():
     real = data.documents("ads-100k")
     small, large = measure(real, 100_000), measure(real, 1_000_000)
-    data.print_table(["", "100,000", "1,000,000"], [[name, shown(small[name]), shown(large[name])] for name in small])
+    data.print_table(
+        ["", "100,000", "1,000,000"],
+        [[name, shown(small[name]), shown(large[name])] for name in small],
+    )
 
 
 if __name__ == "__main__":

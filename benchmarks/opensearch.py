@@ -21,7 +21,9 @@ ANALYZERS = {"en": "english", "zh": "cjk", "pl": "standard"}
 def opensearch():
     """A client, and the server's process."""
     if "OPENSEARCH_PREFIX" not in os.environ:
-        sys.exit("Run `micromamba create -p DIR -c conda-forge opensearch`, and set OPENSEARCH_PREFIX=DIR")
+        sys.exit(
+            "Run `micromamba create -p DIR -c conda-forge opensearch`, and set OPENSEARCH_PREFIX=DIR"
+        )
     prefix = Path(os.environ["OPENSEARCH_PREFIX"])
     home, port = prefix / "libexec/opensearch", free_port()
     (home / "plugins").mkdir(exist_ok=True)
@@ -34,18 +36,27 @@ def opensearch():
         for path in (folder, *folder.rglob("*")) if user else ():
             shutil.chown(path, user)
         settings = {
-            "network.host": "127.0.0.1", "http.port": port, "transport.port": free_port(),
-            "discovery.type": "single-node", "cluster.routing.allocation.disk.threshold_enabled": "false",
-            "path.data": folder / "data", "path.logs": folder / "logs",
-        }  # fmt: skip
+            "network.host": "127.0.0.1",
+            "http.port": port,
+            "transport.port": free_port(),
+            "discovery.type": "single-node",
+            "cluster.routing.allocation.disk.threshold_enabled": "false",
+            "path.data": folder / "data",
+            "path.logs": folder / "logs",
+        }
         environment = os.environ | {
             "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
             "OPENSEARCH_PATH_CONF": str(folder / "config"),
             "OPENSEARCH_JAVA_OPTS": "-Xms2g -Xmx2g",
         }
-        command = [home / "bin/opensearch", *(f"-E{key}={value}" for key, value in settings.items())]
+        command = [
+            home / "bin/opensearch",
+            *(f"-E{key}={value}" for key, value in settings.items()),
+        ]
         with (folder / "output").open("w") as output:
-            process = subprocess.Popen(command, env=environment, user=user, stdout=output, stderr=output)
+            process = subprocess.Popen(
+                command, env=environment, user=user, stdout=output, stderr=output
+            )
         client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False)
 
         def answers():
@@ -63,23 +74,35 @@ def opensearch():
 
 def create(client, index, language="en"):
     text = {"type": "text", "analyzer": ANALYZERS[language]}
-    mappings = {"dynamic": False, "properties": {"title": text, "text": text, "company": {"type": "keyword"}}}
+    mappings = {
+        "dynamic": False,
+        "properties": {"title": text, "text": text, "company": {"type": "keyword"}},
+    }
     ok(
         client.put(
-            f"/{index}", json={"settings": {"number_of_shards": 1, "number_of_replicas": 0}, "mappings": mappings}
+            f"/{index}",
+            json={
+                "settings": {"number_of_shards": 1, "number_of_replicas": 0},
+                "mappings": mappings,
+            },
         )
     )
 
 
 def bulks(documents):
-    pairs = [orjson.dumps({"index": {"_id": each["id"]}}) + b"\n" + orjson.dumps(each) + b"\n" for each in documents]
+    pairs = [
+        orjson.dumps({"index": {"_id": each["id"]}}) + b"\n" + orjson.dumps(each) + b"\n"
+        for each in documents
+    ]
     return [b"".join(pairs[start : start + BATCH]) for start in range(0, len(pairs), BATCH)]
 
 
 def load(client, index, bodies):
     for body in bodies:
         headers = {"Content-Type": "application/x-ndjson"}
-        assert not ok(client.post(f"/{index}/_bulk?filter_path=errors", content=body, headers=headers))["errors"]
+        assert not ok(
+            client.post(f"/{index}/_bulk?filter_path=errors", content=body, headers=headers)
+        )["errors"]
     ok(client.post(f"/{index}/_refresh"))
 
 
@@ -87,6 +110,11 @@ def more_like_this(document_id, tuned=False):
     like = {"fields": ["title", "text"], "like": [{"_id": document_id}]}
     if not tuned:
         return {"more_like_this": like}
-    like |= {"min_term_freq": 1, "min_doc_freq": 2, "max_query_terms": 50, "minimum_should_match": 1}
+    like |= {
+        "min_term_freq": 1,
+        "min_doc_freq": 2,
+        "max_query_terms": 50,
+        "minimum_should_match": 1,
+    }
     clauses = [like, like | {"fields": ["title"], "boost": 3}]
     return {"bool": {"should": [{"more_like_this": clause} for clause in clauses]}}

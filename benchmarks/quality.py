@@ -6,12 +6,13 @@ import orjson
 from sklearn.metrics import normalized_mutual_info_score
 from threadpoolctl import threadpool_limits
 
-from app.model.fit import Draft
-from app.model.settings import Settings
-from app.recommend.index import Index
-from app.recommend.probes import Probe
-from app.recommend.ranking import Options, Query, rank
 from benchmarks import data
+from lookalike.documents import Change
+from lookalike.engine.fit import Draft
+from lookalike.engine.settings import Settings
+from lookalike.search.index import Index
+from lookalike.search.probes import Probe
+from lookalike.search.ranking import Options, Query, rank
 
 SEEDS = 1000
 
@@ -19,7 +20,9 @@ SEEDS = 1000
 def fit(documents, **settings):
     by_id = {document["id"]: document for document in documents}
     draft = Draft(Settings(**settings))
-    draft.add([[(document_id, orjson.dumps(document)) for document_id, document in by_id.items()]])
+    draft.add(
+        [[Change(document_id, orjson.dumps(document)) for document_id, document in by_id.items()]]
+    )
     with threadpool_limits(1):  # as in the service; more threads round differently
         return Index.of(draft.fit(lambda ids: [by_id[document_id] for document_id in ids]))
 
@@ -30,7 +33,9 @@ def lookalike(documents, language, k):
 
     def hits(seed):
         company = (seed.get("company") or "").strip().replace("\\", "\\\\").replace("|", "\\|")
-        options = Options(filter=[f"company!={company}"] if company else [], collapse=False, per_company=0)
+        options = Options(
+            filter=[f"company!={company}"] if company else [], collapse=False, per_company=0
+        )
         row = index.row_of(seed["id"])
         ranking = rank(index, Query([Probe.at(index, row)], [index.marks_at(row)]), options)
         return [index.id_at(row) for row in ranking.rows]
@@ -40,13 +45,19 @@ def lookalike(documents, language, k):
 
 def precision(hits, documents, labels):
     seeds = documents[:SEEDS]
-    return sum(labels[hit] == labels[seed["id"]] for seed in seeds for hit in hits(seed)) / len(seeds) / 10
+    return (
+        sum(labels[hit] == labels[seed["id"]] for seed in seeds for hit in hits(seed))
+        / len(seeds)
+        / 10
+    )
 
 
 def measure(method, documents, labels, language, k):
     """P@10, NMI and the number of clusters."""
     hits, clusters = method(documents, language, k)
-    agreement = normalized_mutual_info_score([labels[document["id"]] for document in documents], clusters)
+    agreement = normalized_mutual_info_score(
+        [labels[document["id"]] for document in documents], clusters
+    )
     return precision(hits, documents, labels), agreement, len(set(clusters))
 
 
@@ -58,7 +69,9 @@ def scores(*arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=list(data.LABELLED))
-    parser.add_argument("--baselines", action="store_true", help="also OpenSearch and the textbook recipe")
+    parser.add_argument(
+        "--baselines", action="store_true", help="also OpenSearch and the textbook recipe"
+    )
     arguments = parser.parse_args()
     header = ["Set", "Lookalike P@10, NMI", "With k=auto", "Auto k"]
     rows = []

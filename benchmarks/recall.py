@@ -3,11 +3,11 @@
 import random
 from unittest.mock import patch
 
-from app.config import Config
-from app.recommend import scan
-from app.recommend.probes import Probe
-from app.recommend.ranking import Options, Query, rank
-from app.services.service import Service
+from lookalike.config import Config
+from lookalike.runtime.service import Service
+from lookalike.search import scan
+from lookalike.search.probes import Probe
+from lookalike.search.ranking import Options, Query, rank
 
 SEEDS = 300
 
@@ -26,4 +26,6 @@ def recall(server, scope):
     with patch.multiple(scan, POOL=10**9, CLUSTER_SCAN_ROWS=10**9, COLLECTION_SCAN_ROWS=10**9):
         full = hits()
     service.close()
-    return sum(len(some & every) for some, every in zip(usual, full, strict=True)) / sum(map(len, full))
+    return sum(len(some & every) for some, every in zip(usual, full, strict=True)) / sum(
+        map(len, full)
+    )

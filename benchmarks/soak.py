@@ -15,10 +15,16 @@ from tests.support import ok, refit, settled
 
 WRITERS = 4
 READS = (
-    "/similar/{}", "/similar/{}", "/similar/{}?filter=source!=hn_whoishiring", "/similar/{}?scope=all&explain=true",
-    "/documents/{}/cluster", "/documents/{}/terms", "/recommendations/user{}", "/clusters",
+    "/similar/{}",
+    "/similar/{}",
+    "/similar/{}?filter=source!=hn_whoishiring",
+    "/similar/{}?scope=all&explain=true",
+    "/documents/{}/cluster",
+    "/documents/{}/terms",
+    "/recommendations/user{}",
+    "/clusters",
     "/documents?sort=-posted_at",
-)  # fmt: skip
+)
 
 
 def read(client, documents, counts, chance):
@@ -38,7 +44,12 @@ def write(client, documents, counts, chance, own, writer):
         own[key] = chance.choice(documents) | {"id": key, "writer": writer}
         ok(client.post("/documents", json=own[key]))
         ok(client.get(f"/similar/{key}"))
-        ok(client.post("/feedback", json={"user": f"user{chance.randrange(1000)}", "id": key, "kind": "like"}))
+        ok(
+            client.post(
+                "/feedback",
+                json={"user": f"user{chance.randrange(1000)}", "id": key, "kind": "like"},
+            )
+        )
     counts["writes"] += 1
     time.sleep(0.1)
 
@@ -61,19 +72,28 @@ def main():
 
         def repeat(step, *more):
             counts, chance = Counter(), random.Random()
-            with httpx.Client(base_url=server.url, headers=server.client.headers, timeout=120) as client:
+            with httpx.Client(
+                base_url=server.url, headers=server.client.headers, timeout=120
+            ) as client:
                 while time.monotonic() < end:
                     step(client, documents, counts, chance, *more)
             return counts
 
         expected, memory = [{} for _ in range(WRITERS)], []
-        steps = [(read,), (read,), (refit_now,), *((write, own, writer) for writer, own in enumerate(expected))]
+        steps = [
+            (read,),
+            (read,),
+            (refit_now,),
+            *((write, own, writer) for writer, own in enumerate(expected)),
+        ]
         with ThreadPoolExecutor(len(steps)) as pool:
             running = [pool.submit(repeat, *step) for step in steps]
             while time.monotonic() < end:
                 memory.append(harness.megabytes(server.process.pid))
                 time.sleep(2)
-        counts = sum((each.result() for each in running), Counter())  # raises the first error of any request
+        counts = sum(
+            (each.result() for each in running), Counter()
+        )  # raises the first error of any request
 
         model = settled(server.client)
         for own in expected:
@@ -81,9 +101,12 @@ def main():
         assert model["documents"] == len(documents) + sum(map(len, expected))
         assert '"level":"error"' not in server.log and "died" not in server.log
         fifths = [
-            statistics.median(memory[len(memory) * part // 5 : len(memory) * (part + 1) // 5]) for part in range(5)
+            statistics.median(memory[len(memory) * part // 5 : len(memory) * (part + 1) // 5])
+            for part in range(5)
         ]
-        print(f"{counts['reads']:,} reads, {counts['writes']:,} writes, {model['version']} fits; no error, no loss.")
+        print(
+            f"{counts['reads']:,} reads, {counts['writes']:,} writes, {model['version']} fits; no error, no loss."
+        )
         print("Median MB in each fifth of the run:", ", ".join(f"{value:.0f}" for value in fifths))
 
 

@@ -7,14 +7,18 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from app.text.languages import stop_words_of
 from benchmarks import data
+from lookalike.text.languages import stop_words_of
 
 
 def fit(documents, language, k):
     stop_words = "english" if language == "en" else sorted(stop_words_of(language))
-    vectorizer = TfidfVectorizer(ngram_range=(1, 3), sublinear_tf=True, max_features=5000, stop_words=stop_words)
-    matrix = vectorizer.fit_transform(f"{each.get('title', '')} {each.get('text', '')}" for each in documents)
+    vectorizer = TfidfVectorizer(
+        ngram_range=(1, 3), sublinear_tf=True, max_features=5000, stop_words=stop_words
+    )
+    matrix = vectorizer.fit_transform(
+        f"{each.get('title', '')} {each.get('text', '')}" for each in documents
+    )
     return matrix, KMeans(k, n_init=1, max_iter=100, random_state=0).fit_predict(matrix)
 
 

@@ -2,13 +2,15 @@
 
 from alembic import context
 
-from app.config import load_config
-from app.store.database import Connection, Database
-from app.store.tables import metadata
+from lookalike.config import load_config
+from lookalike.store.database import Connection, Database
+from lookalike.store.tables import metadata
 
 
 def run(connection: Connection) -> None:
-    context.configure(connection, target_metadata=metadata, render_as_batch=True, transactional_ddl=True)
+    context.configure(
+        connection, target_metadata=metadata, render_as_batch=True, transactional_ddl=True
+    )
     context.run_migrations()
 
 

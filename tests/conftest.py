@@ -10,8 +10,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from fastapi.testclient import TestClient
 
-from app.config import Config
-from app.main import create_app
+from lookalike.config import Config
+from lookalike.main import create_app
 from tests.postgres import Postgres, programs
 from tests.support import Server
 

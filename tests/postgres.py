@@ -14,7 +14,10 @@ from tests.support import free_port
 
 def programs():
     """The folder of the server's programs, or None."""
-    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True), shutil.which("initdb")]
+    found = [
+        *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True),
+        shutil.which("initdb"),
+    ]
     return Path(found[0]).resolve().parent if found[0] else None
 
 
@@ -27,7 +30,14 @@ class Postgres:
             shutil.chown(self._folder, self._user)
 
     def __enter__(self):
-        self._run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        self._run(
+            "initdb",
+            "--username=postgres",
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--no-locale",
+            "--no-sync",
+        )
         self.start()
         return self
 
@@ -44,11 +54,16 @@ class Postgres:
 
     def new_database(self):
         """Its URL."""
-        server, name = f"postgresql://postgres@127.0.0.1:{self._port}", f"test_{secrets.token_hex(6)}"
+        server, name = (
+            f"postgresql://postgres@127.0.0.1:{self._port}",
+            f"test_{secrets.token_hex(6)}",
+        )
         with psycopg.connect(server, autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
 
     def _run(self, program, *arguments):
         command = [programs() / program, "-D", self._folder / "data", *arguments]
-        subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL
+        )

@@ -17,7 +17,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real ads in ../shared are not part of the project")
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir(), reason="the real ads in ../shared are not part of the project"
+)
 
 TRADES = {
     "nurse": "patients ward medicines clinical wounds hospital bedside triage infection dosage surgical discharge",
@@ -27,7 +29,9 @@ TRADES = {
     "driver": "lorry routes deliveries licence tachograph depot loading pallets motorway vehicle freight trailer",
     "teacher": "pupils lessons classroom curriculum marking school homework exams parents literacy tutoring term",
 }
-COMMON = "team friendly pension holiday flexible training salary apply experience busy growing support"
+COMMON = (
+    "team friendly pension holiday flexible training salary apply experience busy growing support"
+)
 CITIES = ("Leeds", "York", "Hull", "Dublin")
 
 
@@ -40,13 +44,22 @@ def ads(count, trades=tuple(TRADES)[:3], start=0, seed=0):
         words = chance.choices(TRADES[trade].split(), k=16) + chance.choices(COMMON.split(), k=8)
         chance.shuffle(words)
         title = f"{chance.choice(TRADES[trade].split())} {trade}".title()
-        fields = {"company": f"Firm {number}", "city": chance.choice(CITIES), "price": chance.randrange(20, 80) * 1000}
-        made.append({"id": str(number), "title": title, "text": " ".join(words), "trade": trade, **fields})
+        fields = {
+            "company": f"Firm {number}",
+            "city": chance.choice(CITIES),
+            "price": chance.randrange(20, 80) * 1000,
+        }
+        made.append(
+            {"id": str(number), "title": title, "text": " ".join(words), "trade": trade, **fields}
+        )
     return made
 
 
 def sample_ads():
-    return [orjson.loads(line) for line in (ROOT / "app/sample/ads.jsonl").read_bytes().splitlines()]
+    return [
+        orjson.loads(line)
+        for line in (ROOT / "app/lookalike/sample/ads.jsonl").read_bytes().splitlines()
+    ]
 
 
 def ok(response, status=None):
@@ -105,24 +118,37 @@ def running_fit(client, parent):
     """The process of a fit that runs below this one."""
 
     def find():
-        if not any(task["status"] in ("queued", "running") for task in ok(client.get("/tasks"))["items"]):
+        if not any(
+            task["status"] in ("queued", "running") for task in ok(client.get("/tasks"))["items"]
+        ):
             client.post("/model/refit")
         root = psutil.Process(parent.pid)
         with suppress(psutil.NoSuchProcess):
-            return next((child for child in root.children(recursive=True) if child.nice() > root.nice()), None)
+            return next(
+                (child for child in root.children(recursive=True) if child.nice() > root.nice()),
+                None,
+            )
 
     return eventually(find)
 
 
 def environment(**settings):
-    given = {f"LOOKALIKE_{name.upper()}": str(value) for name, value in settings.items() if value is not None}
-    return {name: value for name, value in os.environ.items() if not name.startswith("LOOKALIKE_")} | given
+    given = {
+        f"LOOKALIKE_{name.upper()}": str(value)
+        for name, value in settings.items()
+        if value is not None
+    }
+    return {
+        name: value for name, value in os.environ.items() if not name.startswith("LOOKALIKE_")
+    } | given
 
 
 def lookalike(*arguments, **settings):
     """Run a command to its end. Settings are those of `Config`, such as data_dir."""
-    command = [sys.executable, "-m", "app", *map(str, arguments)]
-    return subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=300)
+    command = [sys.executable, "-m", "lookalike", *map(str, arguments)]
+    return subprocess.run(
+        command, env=environment(**settings), capture_output=True, text=True, timeout=300
+    )
 
 
 def free_port():
@@ -137,9 +163,15 @@ class Server:
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = tempfile.NamedTemporaryFile("ab")  # noqa: SIM115
-        command = [sys.executable, "-m", "app", "serve", "--port", str(self.port), *arguments]
-        self.process = subprocess.Popen(command, env=environment(**settings), stdout=self._log, stderr=self._log)
-        headers = {"Authorization": f"Bearer {settings['admin_key']}"} if settings.get("admin_key") else {}
+        command = [sys.executable, "-m", "lookalike", "serve", "--port", str(self.port), *arguments]
+        self.process = subprocess.Popen(
+            command, env=environment(**settings), stdout=self._log, stderr=self._log
+        )
+        headers = (
+            {"Authorization": f"Bearer {settings['admin_key']}"}
+            if settings.get("admin_key")
+            else {}
+        )
         self.client = httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
         eventually(self._answers)
 

@@ -46,7 +46,10 @@ def upgrade() -> None:
         sa.Column("feed", NAME, nullable=True),
         sa.Column("body", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
-            ["collection_id"], ["collections.id"], name=op.f("fk_documents_collection_id"), ondelete="CASCADE"
+            ["collection_id"],
+            ["collections.id"],
+            name=op.f("fk_documents_collection_id"),
+            ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("collection_id", "id", name=op.f("pk_documents")),
     )
@@ -79,9 +82,14 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["collection_id"], ["collections.id"], name=op.f("fk_feedback_collection_id"), ondelete="CASCADE"
+            ["collection_id"],
+            ["collections.id"],
+            name=op.f("fk_feedback_collection_id"),
+            ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("collection_id", "user_id", "document_id", "kind", name=op.f("pk_feedback")),
+        sa.PrimaryKeyConstraint(
+            "collection_id", "user_id", "document_id", "kind", name=op.f("pk_feedback")
+        ),
     )
     op.create_table(
         "tasks",
@@ -100,7 +108,10 @@ def upgrade() -> None:
         sa.Column("finished_at", sa.Double(), nullable=True),
         sa.Column("result", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
-            ["collection_id"], ["collections.id"], name=op.f("fk_tasks_collection_id"), ondelete="CASCADE"
+            ["collection_id"],
+            ["collections.id"],
+            name=op.f("fk_tasks_collection_id"),
+            ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
     )

@@ -39,7 +39,9 @@ def demo(browser, tmp_path_factory):
 @pytest.fixture(scope="package")
 def locked(browser, tmp_path_factory):
     """With both keys, and 30 ads of three trades."""
-    server = Server(data_dir=tmp_path_factory.mktemp("locked"), admin_key=ADMIN_KEY, read_key=READ_KEY)
+    server = Server(
+        data_dir=tmp_path_factory.mktemp("locked"), admin_key=ADMIN_KEY, read_key=READ_KEY
+    )
     ok(server.client.post("/documents", json=ads(30)))
     refit(server.client)
     yield server
@@ -59,7 +61,10 @@ def page(browser, errors):
     page = context.new_page()
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(error.stack))
-    page.on("dialog", lambda dialog: (errors.append(f"a script said {dialog.message}"), dialog.dismiss()))
+    page.on(
+        "dialog",
+        lambda dialog: (errors.append(f"a script said {dialog.message}"), dialog.dismiss()),
+    )
     hosts = set()
     page.on("request", lambda request: hosts.add(request.url.split("/")[2].partition(":")[0]))
     yield page

@@ -60,5 +60,7 @@ def series(chart):
 
 def position(chart, x, y):
     """Where a point is drawn, within the chart."""
-    left, top = chart.evaluate("(chart, point) => chart.echarts.convertToPixel('grid', point)", [x, y])
+    left, top = chart.evaluate(
+        "(chart, point) => chart.echarts.convertToPixel('grid', point)", [x, y]
+    )
     return {"x": left, "y": top}

@@ -34,7 +34,9 @@ def odd(demo):
     written = [{"id": name, "text": text} for name, text in TEXTS.items()]
     written.append({"id": ODD_ID, "title": "R&amp;D nurse", "location": "Cork, Ireland"})
     traps = {"company": TRAP, "url": "javascript:alert(7)", TRAP: TRAP}
-    written += [ad | traps | {"title": f"{TRAP} {ad['title']}", "city": ad["city"] + TRAP} for ad in ads(80)]
+    written += [
+        ad | traps | {"title": f"{TRAP} {ad['title']}", "city": ad["city"] + TRAP} for ad in ads(80)
+    ]
     ok(demo.client.post("/documents?collection=odd", json=written))
     refit(demo.client, collection="odd")
     for cluster in ok(demo.client.get("/clusters?collection=odd"))["items"]:
@@ -44,7 +46,9 @@ def odd(demo):
 
 def expect_inert(page):
     settled(page)
-    active = "img, script, style, iframe, meta, [onclick], [onerror], [onfocus], a[href*='script:' i]"
+    active = (
+        "img, script, style, iframe, meta, [onclick], [onerror], [onfocus], a[href*='script:' i]"
+    )
     expect(page.locator("main").locator(active)).to_have_count(0)
 
 
@@ -58,7 +62,9 @@ def test_html_escaped_html_and_markdown_read_alike(page, odd):
 
 def test_plain_text_keeps_its_signs_and_lines(page, odd):
     odd(page, "ad/plain")
-    assert page.locator(".prose").inner_text().strip() == "Knows vector<int>, a < b\nand C#, for ~£50k"
+    assert (
+        page.locator(".prose").inner_text().strip() == "Knows vector<int>, a < b\nand C#, for ~£50k"
+    )
 
 
 def test_deeply_nested_text_is_still_shown(page, odd):

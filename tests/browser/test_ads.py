@@ -4,7 +4,16 @@ import re
 import orjson
 from playwright.sync_api import expect
 
-from tests.browser.pages import ADMIN_KEY, card, enter_key, expect_refusal, press, settled, titles, visit
+from tests.browser.pages import (
+    ADMIN_KEY,
+    card,
+    enter_key,
+    expect_refusal,
+    press,
+    settled,
+    titles,
+    visit,
+)
 from tests.support import ok, sample_ads
 
 
@@ -12,7 +21,9 @@ def test_an_ad_shows_its_text_clusters_terms_and_similar_ads(page, demo):
     visit(page, demo, "ad/1")
     expect(page.locator("article")).to_contain_text(sample_ads()[0]["text"])
     own = ok(demo.client.get("/documents/1/cluster"))["memberships"][0]
-    expect(card(page, "Clusters").locator("li").first).to_have_text(f"{own['label']}{own['probability']:.0%}")
+    expect(card(page, "Clusters").locator("li").first).to_have_text(
+        f"{own['label']}{own['probability']:.0%}"
+    )
     expect(card(page, "Top terms")).to_contain_text("django")
 
     hits = ok(demo.client.get("/similar/1?explain=true"))["items"]
@@ -29,7 +40,9 @@ def test_filters_narrow_the_similar_ads_and_stay_in_the_address(page, demo):
     page.get_by_label("Comparison").select_option("at least")
     page.get_by_label("Value").fill("55000")
     press(page, "Filter")
-    hits = ok(demo.client.get("/similar/1", params={"filter": ["city=Leeds", "price>=55000"]}))["items"]
+    hits = ok(demo.client.get("/similar/1", params={"filter": ["city=Leeds", "price>=55000"]}))[
+        "items"
+    ]
     assert hits
     expect(titles(card(page, "Similar ads"))).to_have_text([hit["title"] for hit in hits])
     page.reload()
@@ -59,7 +72,9 @@ def test_likes_and_dislikes_change_the_list_for_you(page, demo):
     assert best["id"] not in [hit["id"] for hit in expect_list(like=["1"], unlike=[best["id"]])]
 
     page.reload()
-    expect(page.locator("article").get_by_role("button", pressed=True)).to_have_accessible_name("Like")
+    expect(page.locator("article").get_by_role("button", pressed=True)).to_have_accessible_name(
+        "Like"
+    )
     page.get_by_role("link", name="For you").click()
     expect(card(page, "Your likes and dislikes").get_by_role("listitem")).to_have_count(2)
     press(page, "Forget all")
@@ -68,7 +83,9 @@ def test_likes_and_dislikes_change_the_list_for_you(page, demo):
 
 def test_a_pasted_cv_finds_ads_of_its_trade(page, demo):
     visit(page, demo, "for-you")
-    page.get_by_label("Your text").fill("Registered nurse\nFive years of caring for patients on a surgical ward.")
+    page.get_by_label("Your text").fill(
+        "Registered nurse\nFive years of caring for patients on a surgical ward."
+    )
     press(page, "Find ads")
     expect(titles(page).first).to_contain_text("Nurse")
     assert "nurse" not in page.url
@@ -82,8 +99,14 @@ def test_ticked_clusters_list_their_ads_newest_first_page_by_page(page, demo):
     visit(page, demo, "browse")
     for cluster in chosen:
         page.locator(f"[type=checkbox][value='{cluster['id']}']").check()
-    members = ok(demo.client.get("/documents", params={"cluster": [each["id"] for each in chosen], "limit": 100}))
-    newest = [ad["title"] for ad in sorted(members["items"], key=lambda ad: ad["posted_at"], reverse=True)]
+    members = ok(
+        demo.client.get(
+            "/documents", params={"cluster": [each["id"] for each in chosen], "limit": 100}
+        )
+    )
+    newest = [
+        ad["title"] for ad in sorted(members["items"], key=lambda ad: ad["posted_at"], reverse=True)
+    ]
     expect(titles(page)).to_have_text(newest[:20])
     press(page, "Next")
     expect(titles(page)).to_have_text(newest[20:40])
@@ -93,7 +116,12 @@ def test_ticked_clusters_list_their_ads_newest_first_page_by_page(page, demo):
 
 
 def test_downloads_hold_just_the_listed_ads_and_carry_the_key(page, locked):
-    expired = {"id": "old", "title": "Ward Nurse", "text": "patients ward triage", "expires_at": "2001-01-01"}
+    expired = {
+        "id": "old",
+        "title": "Ward Nurse",
+        "text": "patients ward triage",
+        "expires_at": "2001-01-01",
+    }
     ok(locked.client.post("/documents", json=expired))
     visit(page, locked, "browse")
     enter_key(page, ADMIN_KEY)

@@ -2,7 +2,16 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.pages import card, drawn, expect_refusal, position, press, press_and_see_progress, series, visit
+from tests.browser.pages import (
+    card,
+    drawn,
+    expect_refusal,
+    position,
+    press,
+    press_and_see_progress,
+    series,
+    visit,
+)
 from tests.support import ok
 
 
@@ -28,23 +37,34 @@ def test_a_group_analysis_shows_its_plot_pairs_pseudo_clusters_and_traits(page, 
     expect(page.get_by_text("10 groups by city, in 3 clusters")).to_be_visible()
     analysis = ok(demo.client.get(f"/group-analyses/{page.url.rpartition('/')[2]}"))
     together = [share for row in analysis["consensus"]["together"] for share in row if share]
-    assert sorted(cell[2] for cell in series(drawn(card(page, "Pairs")))[0]["data"]) == sorted(together)
-    expect(card(page, "Pseudo-clusters").get_by_role("listitem")).to_have_count(len(analysis["pseudo_clusters"]))
+    assert sorted(cell[2] for cell in series(drawn(card(page, "Pairs")))[0]["data"]) == sorted(
+        together
+    )
+    expect(card(page, "Pseudo-clusters").get_by_role("listitem")).to_have_count(
+        len(analysis["pseudo_clusters"])
+    )
 
     group, plot = analysis["groups"][-1], drawn(card(page, "Scatter plot"))
     plot.click(position=position(plot, *group["tsne"]))
     page.reload()
     traits = card(page, "What sets it apart")
     expect(traits.get_by_label("Group")).to_have_value(group["name"])
-    expect(traits.locator(".points li")).to_have_text([trait["description"] for trait in group["traits"]])
+    expect(traits.locator(".points li")).to_have_text(
+        [trait["description"] for trait in group["traits"]]
+    )
     expect(traits.get_by_role("button").first).to_contain_text(group["similar"][0]["name"])
 
     # The demo's own sets need not overlap, so these are put in the reply.
     sets = [["Leeds", "Cork"], ["Cork", "Dublin"]]
-    page.route("**/group-analyses/*", lambda route: route.fulfill(json=analysis | {"pseudo_clusters": sets}))
+    page.route(
+        "**/group-analyses/*",
+        lambda route: route.fulfill(json=analysis | {"pseudo_clusters": sets}),
+    )
     page.reload()
     members = card(page, "Pseudo-clusters").get_by_role("button")
-    expect(members).to_have_text(["Leeds", re.compile("Cork.*also in 2"), re.compile("Cork.*also in 1"), "Dublin"])
+    expect(members).to_have_text(
+        ["Leeds", re.compile("Cork.*also in 2"), re.compile("Cork.*also in 1"), "Dublin"]
+    )
 
 
 def test_a_field_that_no_ad_has_is_named(page, demo, errors):

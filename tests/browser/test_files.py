@@ -19,5 +19,7 @@ def test_the_files_are_public_with_a_strict_policy_and_revalidate(make_api):
 def test_the_role_of_a_key_is_told_without_a_refusal(make_api):
     api = make_api(admin_key=ADMIN_KEY, read_key=READ_KEY)
     for key, role in {ADMIN_KEY: "admin", READ_KEY: "read", "wrong": "public"}.items():
-        assert ok(api.get("/web/role", headers={"Authorization": f"Bearer {key}"})) == {"role": role}
+        assert ok(api.get("/web/role", headers={"Authorization": f"Bearer {key}"})) == {
+            "role": role
+        }
     assert ok(api.get("/web/role")) == {"role": "public"}

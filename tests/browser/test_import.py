@@ -11,7 +11,9 @@ DROP = """(zone, text) => {
 
 
 def choose_file(page, text):
-    page.locator("[type=file]").set_input_files({"name": "ads.csv", "mimeType": "", "buffer": text.encode()})
+    page.locator("[type=file]").set_input_files(
+        {"name": "ads.csv", "mimeType": "", "buffer": text.encode()}
+    )
 
 
 def test_an_empty_service_opens_on_the_import_which_leads_to_clusters(start_server, page):
@@ -19,7 +21,9 @@ def test_an_empty_service_opens_on_the_import_which_leads_to_clusters(start_serv
     page.goto(server.url)
     expect(page.locator("h1")).to_have_text("Welcome to Lookalike")
     rows = [f"{ad['id']},{ad['title']},{ad['text']},{ad['company']}" for ad in ads(12)]
-    page.locator(".drop").evaluate(DROP, "\n".join(["Job ID,Position,Description,Who", *rows, "99,,,Nobody"]))
+    page.locator(".drop").evaluate(
+        DROP, "\n".join(["Job ID,Position,Description,Who", *rows, "99,,,Nobody"])
+    )
     expect(page.get_by_label("Title", exact=True)).to_have_value("Position")
     expect(page.get_by_role("cell", name=ads(1)[0]["title"], exact=True).first).to_be_visible()
     assert ok(server.client.get("/documents"))["total"] == 0
@@ -38,7 +42,9 @@ def test_an_empty_service_opens_on_the_import_which_leads_to_clusters(start_serv
 
 def test_an_unclear_file_asks_until_it_can_be_read(page, demo):
     visit(page, demo, "import")
-    choose_file(page, "A,B,Posted\nChef,Cook our meals,01/02/2026\nNurse,Care for patients,03/04/2026\n")
+    choose_file(
+        page, "A,B,Posted\nChef,Cook our meals,01/02/2026\nNurse,Care for patients,03/04/2026\n"
+    )
     expect(page.get_by_role("alert")).to_contain_text("no column is named like a title")
     expect(page.get_by_role("alert")).not_to_contain_text("map=")
     page.get_by_label("Into the collection").fill("asked")
@@ -50,7 +56,10 @@ def test_an_unclear_file_asks_until_it_can_be_read(page, demo):
     press(page, "Import 2 ads")
     expect(page.get_by_text("“asked” holds 2 ads")).to_be_visible()
     stored = ok(demo.client.get("/documents?collection=asked"))["items"]
-    assert {ad["title"]: ad["posted_at"][:10] for ad in stored} == {"Chef": "2026-02-01", "Nurse": "2026-04-03"}
+    assert {ad["title"]: ad["posted_at"][:10] for ad in stored} == {
+        "Chef": "2026-02-01",
+        "Nurse": "2026-04-03",
+    }
 
 
 def test_the_check_says_when_stored_ads_would_be_replaced(page, demo):
@@ -63,7 +72,9 @@ def test_the_check_says_when_stored_ads_would_be_replaced(page, demo):
 def test_a_guessed_encoding_can_be_corrected(page, demo):
     visit(page, demo, "import")
     content = "title,text\nCafé chef,Make crème brûlée and pâté for the café\n".encode("cp1252")
-    page.locator("input[type=file]").set_input_files({"name": "ads.csv", "mimeType": "text/csv", "buffer": content})
+    page.locator("input[type=file]").set_input_files(
+        {"name": "ads.csv", "mimeType": "text/csv", "buffer": content}
+    )
     page.get_by_label("Encoding").select_option("cp1251")
     expect(page.get_by_role("main")).not_to_contain_text("`")
     press(page, "Check again")

@@ -4,7 +4,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import card, drawn, position, press, press_and_see_progress, series, titles, visit
+from tests.browser.pages import (
+    card,
+    drawn,
+    position,
+    press,
+    press_and_see_progress,
+    series,
+    titles,
+    visit,
+)
 from tests.support import ads, eventually, ok
 
 
@@ -22,7 +31,11 @@ def test_the_bare_address_shows_every_cluster_with_its_size_terms_and_trend(page
     expect(rows.locator(".named")).to_have_text([cluster["label"] for cluster in clusters])
     expect(rows.locator(".figure")).to_have_text([str(cluster["size"]) for cluster in clusters])
     expect(rows.first).to_contain_text(clusters[0]["top_terms"][1]["term"])
-    rising = [each["label"] for each in ok(demo.client.get("/trends"))["items"] if each["trend"] == "rising"]
+    rising = [
+        each["label"]
+        for each in ok(demo.client.get("/trends"))["items"]
+        if each["trend"] == "rising"
+    ]
     marked = rows.filter(has=page.get_by_role("img", name="rising")).locator(".named")
     assert rising and sorted(marked.all_inner_texts()) == sorted(rising)
     assert page.url.endswith("#/overview")
@@ -37,10 +50,14 @@ def test_the_map_shows_an_ad_on_hover_and_opens_it_on_click(page, demo, collecti
         ok(demo.client.post("/documents?collection=crowded", json=ads(1100)))
     visit(page, demo, f"overview?collection={collection}&layout=pca")
     chart = drawn(card(page, "Map"))
-    points = ok(demo.client.get("/map", params={"collection": collection, "method": "pca"}))["items"]
+    points = ok(demo.client.get("/map", params={"collection": collection, "method": "pca"}))[
+        "items"
+    ]
     *dots, _labels = series(chart)
     assert sum(len(each["data"]) for each in dots) == len(points)
-    assert len({each["itemStyle"]["color"] for each in dots}) == len({point["cluster"] for point in points})
+    assert len({each["itemStyle"]["color"] for each in dots}) == len(
+        {point["cluster"] for point in points}
+    )
 
     ad = loneliest(points)
     chart.hover(position=position(chart, ad["x"], ad["y"]))

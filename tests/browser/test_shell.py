@@ -96,7 +96,16 @@ def test_the_keyboard_alone_leads_from_the_overview_to_a_like(page, demo):
 def test_every_view_fits_a_phone(page, demo):
     page.set_viewport_size({"width": 360, "height": 740})
     cluster = ok(demo.client.get("/clusters"))["items"][0]["id"]
-    for place in ("overview", f"cluster/{cluster}", "browse", "ad/1", "for-you", "topics", "groups", "import"):
+    for place in (
+        "overview",
+        f"cluster/{cluster}",
+        "browse",
+        "ad/1",
+        "for-you",
+        "topics",
+        "groups",
+        "import",
+    ):
         page.goto("about:blank")
         visit(page, demo, place)
         settled(page)
@@ -121,7 +130,9 @@ def test_the_explorer_works_under_a_proxy_prefix(page, demo):
     page.route("**/*", lambda route: route.abort())
     page.route(
         "**/jobs/lookalike/**",
-        lambda route: route.fulfill(response=route.fetch(url=route.request.url.replace("/jobs/lookalike", ""))),
+        lambda route: route.fulfill(
+            response=route.fetch(url=route.request.url.replace("/jobs/lookalike", ""))
+        ),
     )
     page.goto(f"{demo.url}/jobs/lookalike/#/ad/1")
     expect(titles(page).first).to_have_text(re.compile("Python"))

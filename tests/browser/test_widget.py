@@ -15,7 +15,9 @@ from tests.support import ROOT, ads, ok
 @pytest.fixture
 def host(page, locked, tmp_path):
     """host(markup) opens a page that holds the markup and the widget's script."""
-    site = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    site = ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    )
     threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
 
     def show(markup):
@@ -34,7 +36,9 @@ def element(attributes, content=""):
 
 
 def test_it_lists_similar_jobs_and_follows_its_attributes(host, locked):
-    widget = host(element('document-id="0" limit="3" link="/jobs/{id}" filter="price>=30000; city!=Hull"'))
+    widget = host(
+        element('document-id="0" limit="3" link="/jobs/{id}" filter="price>=30000; city!=Hull"')
+    )
     query = {"limit": 3, "filter": ["price>=30000", "city!=Hull"]}
     hits = ok(locked.client.get("/similar/0", params=query))["items"]
     expect(widget.get_by_role("link")).to_have_text([hit["title"] for hit in hits])
@@ -76,7 +80,11 @@ def test_its_own_content_shows_without_hits_and_on_errors(host, errors):
 
 def test_the_documented_fetch_call_works(page, host, locked):
     example = re.search(r"```js\n(.*?)```", (ROOT / "docs/explorer.md").read_text(), re.DOTALL)[1]
-    for placeholder, value in {"https://lookalike.example.com": locked.url, "READ_KEY": READ_KEY, "4711": "0"}.items():
+    for placeholder, value in {
+        "https://lookalike.example.com": locked.url,
+        "READ_KEY": READ_KEY,
+        "4711": "0",
+    }.items():
         example = example.replace(placeholder, value)
     host(f'<ul id="similar"></ul><script type="module">{example}</script>')
     expect(page.locator("#similar li")).to_have_text([re.compile("Nurse")] * 5)

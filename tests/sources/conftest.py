@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import orjson
 import pytest
 
-from app.sources.intake import Intake
-from app.sources.options import ReadOptions, parse_mapping
-from app.sources.source import Source
+from lookalike.sources.intake import Intake
+from lookalike.sources.options import ReadOptions, parse_mapping
+from lookalike.sources.source import Source
 
 
 @pytest.fixture
@@ -14,11 +14,15 @@ def take():
 
     def take(sources, intake=None):
         intake = intake or Intake(ReadOptions())
-        documents = [orjson.loads(checked.body) for batch in intake.batches(sources) for checked in batch]
+        documents = [
+            orjson.loads(checked.body) for batch in intake.batches(sources) for checked in batch
+        ]
         intake.conclude("en")
         titles = [document.get("title") for document in documents]
         warnings = " ".join(intake.report.warnings)
-        return SimpleNamespace(documents=documents, titles=titles, report=intake.report, warnings=warnings)
+        return SimpleNamespace(
+            documents=documents, titles=titles, report=intake.report, warnings=warnings
+        )
 
     return take
 

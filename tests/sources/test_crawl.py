@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.errors import InvalidInput
-from app.sources.crawl import Crawler, feed_address, link_matches
-from app.sources.fetch import Fetcher
-from app.sources.intake import Intake
-from app.sources.options import CrawlOptions, ReadOptions
+from lookalike.errors import InvalidInput
+from lookalike.sources.crawl import Crawler, feed_address, link_matches
+from lookalike.sources.fetch import Fetcher
+from lookalike.sources.intake import Intake
+from lookalike.sources.options import CrawlOptions, ReadOptions
 
 
 def ad(title):
@@ -37,7 +37,9 @@ def site():
             if answer is None:
                 site.over.wait()
                 return
-            (status, headers), body = ((200, {}), answer) if isinstance(answer, str) else (answer, "")
+            (status, headers), body = (
+                ((200, {}), answer) if isinstance(answer, str) else (answer, "")
+            )
             self.send_response(status)
             for name, value in {"Content-Length": len(body.encode()), **headers}.items():
                 self.send_header(name, str(value))
@@ -60,7 +62,9 @@ def crawl(site, take):
     def crawl(path="/jobs/", timeout=10, **options):
         intake = Intake(ReadOptions())
         fetcher = Fetcher(delay=5, timeout=timeout, sleep=site.pauses.append)
-        crawler = Crawler(fetcher, CrawlOptions(**{"follow": "/jobs/", **options}), intake.report, None)
+        crawler = Crawler(
+            fetcher, CrawlOptions(**{"follow": "/jobs/", **options}), intake.report, None
+        )
         try:
             return take(crawler.sources(site.url + path), intake)
         finally:
@@ -73,7 +77,14 @@ def test_a_search_is_followed_through_its_pages_at_a_polite_pace(site, crawl):
     result = crawl()
     assert result.titles == ["Ad 1", "Ad 2", "Ad 3"]
     assert result.documents[0]["id"] == result.documents[0]["url"] == f"{site.url}/jobs/1"
-    assert site.requests == ["/robots.txt", "/jobs/", "/jobs/1", "/jobs/2", "/jobs/?page=2", "/jobs/3"]
+    assert site.requests == [
+        "/robots.txt",
+        "/jobs/",
+        "/jobs/1",
+        "/jobs/2",
+        "/jobs/?page=2",
+        "/jobs/3",
+    ]
     assert len(site.pauses) == 5
     assert not result.report.incomplete
 
@@ -86,7 +97,9 @@ def test_a_crawl_that_stops_at_a_limit_is_incomplete(crawl, limit):
 
 
 def test_robots_txt_is_obeyed_even_after_a_redirect(site, crawl):
-    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /jobs/2\nDisallow: /private\nCrawl-delay: 100"
+    site.pages["/robots.txt"] = (
+        "User-agent: *\nDisallow: /jobs/2\nDisallow: /private\nCrawl-delay: 100"
+    )
     site.pages["/jobs/3"] = (302, {"Location": "/private"})
     result = crawl()
     assert result.titles == ["Ad 1"]
@@ -120,7 +133,10 @@ def test_pages_that_fail_are_reported_and_the_rest_is_read(site, crawl):
     site.pages |= {"/jobs/1": (410, {}), "/jobs/2": None}
     result = crawl(timeout=0.4)
     assert result.titles == ["Ad 3"]
-    assert [failure["reason"] for failure in result.report.failures] == ["HTTP 410 Gone", "timed out"]
+    assert [failure["reason"] for failure in result.report.failures] == [
+        "HTTP 410 Gone",
+        "timed out",
+    ]
 
 
 def test_a_feed_address_is_read_as_a_file(site, crawl):
@@ -140,5 +156,10 @@ def test_patterns(pattern):
 
 
 def test_a_boards_page_stands_for_its_json():
-    assert feed_address("https://jobs.lever.co/acme/") == "https://api.lever.co/v0/postings/acme?mode=json"
-    assert feed_address("https://boards.greenhouse.io/acme").endswith("/v1/boards/acme/jobs?content=true")
+    assert (
+        feed_address("https://jobs.lever.co/acme/")
+        == "https://api.lever.co/v0/postings/acme?mode=json"
+    )
+    assert feed_address("https://boards.greenhouse.io/acme").endswith(
+        "/v1/boards/acme/jobs?content=true"
+    )

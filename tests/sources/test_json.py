@@ -4,11 +4,18 @@ import json
 import orjson
 import pytest
 
-from app.errors import InvalidInput, TooLarge
+from lookalike.errors import InvalidInput, TooLarge
 
 ADS = [
     {"id": "1", "title": " Chef ", "text": "NA", "location": {"name": "Leeds"}, "salary": "1.234"},
-    {"id": "2", "title": "Cook", "cluster": 4, "Date": "01/02/2027", "items": [{"title": "x"}], "text": ""},
+    {
+        "id": "2",
+        "title": "Cook",
+        "cluster": 4,
+        "Date": "01/02/2027",
+        "items": [{"title": "x"}],
+        "text": "",
+    },
 ]
 LINES = "".join(json.dumps(ad) + "\n" for ad in ADS)
 
@@ -33,10 +40,13 @@ def test_documents_pass_unchanged(read, content, name):
 
 
 def test_an_array_longer_than_the_window(read, monkeypatch):
-    monkeypatch.setattr("app.sources.jsonfile.CHUNK", 7)
-    monkeypatch.setattr("app.sources.jsonfile.MAX_RECORD_BYTES", 300)
+    monkeypatch.setattr("lookalike.sources.jsonfile.CHUNK", 7)
+    monkeypatch.setattr("lookalike.sources.jsonfile.MAX_RECORD_BYTES", 300)
     ads = [{"id": str(n), "title": 'é"]}' * (n % 9 + 1)} for n in range(200)]
-    assert read(json.dumps({"total": 1234567.5e3, "page": {"hits": ads}, "z": []}), "a.json").documents == ads
+    assert (
+        read(json.dumps({"total": 1234567.5e3, "page": {"hits": ads}, "z": []}), "a.json").documents
+        == ads
+    )
 
 
 def test_other_names_and_spellings_are_mapped(read):
@@ -45,7 +55,9 @@ def test_other_names_and_spellings_are_mapped(read):
         {"id": "7", "title": "Chef", "city": "Leeds", "posted_at": "2027-01-31T09:00:00Z", "n": "7"}
     ]
     content = '{"id": 7.0, "title": "Chef", "price": "£1,200", "lat": NaN}\n'
-    assert read(content, "a.jsonl").documents == [{"id": "7", "title": "Chef", "price": 1200, "lat": None}]
+    assert read(content, "a.jsonl").documents == [
+        {"id": "7", "title": "Chef", "price": 1200, "lat": None}
+    ]
 
 
 def test_a_mapping_renames_a_documents_fields(read):
@@ -56,13 +68,17 @@ def test_a_mapping_renames_a_documents_fields(read):
 
 
 def test_a_bad_line_is_rejected_and_the_rest_is_read(read):
-    result = read(LINES + '\n{"title": \n[1]\n{"id": 9}\n' + "[" * 5000 + '\n{"title": "Last"}', "a.jsonl")
+    result = read(
+        LINES + '\n{"title": \n[1]\n{"id": 9}\n' + "[" * 5000 + '\n{"title": "Last"}', "a.jsonl"
+    )
     assert result.titles[-1] == "Last"
     assert [rejection["row"] for rejection in result.report.rejections] == [4, 5, 6, 7]
     assert result.report.incomplete
 
 
-@pytest.mark.parametrize("more", [{"items": [{"title": "Knife"}]}, {"absolute_url": "u", "location": "York"}])
+@pytest.mark.parametrize(
+    "more", [{"items": [{"title": "Knife"}]}, {"absolute_url": "u", "location": "York"}]
+)
 def test_a_document_is_not_mistaken_for_a_wrapper_or_a_board(read, more):
     document = {"id": "1", "title": "Chef", **more}
     assert read(json.dumps(document), "a.json").documents == [document]
@@ -90,7 +106,9 @@ def test_schema_org(read):
         "baseSalary": {"currency": "GBP", "value": {"minValue": "27373", "unitText": "YEAR"}},
         "workHours": "Nights",
     }
-    result = read(json.dumps({"@context": "https://schema.org", "@graph": [{"name": "x"}, posting]}), "a.json")
+    result = read(
+        json.dumps({"@context": "https://schema.org", "@graph": [{"name": "x"}, posting]}), "a.json"
+    )
     assert result.documents == [
         {
             "id": "https://example.com/1",
@@ -111,10 +129,24 @@ def test_schema_org(read):
 
 
 def test_greenhouse(read):
-    job = {"id": 41, "title": "Chef", "location": {"name": "Leeds"}, "absolute_url": "https://example.com/41"}
-    board = {"jobs": [job | {"content": "&lt;p&gt;Soup &amp;amp; stew&lt;/p&gt;"}], "meta": {"total": 1}}
+    job = {
+        "id": 41,
+        "title": "Chef",
+        "location": {"name": "Leeds"},
+        "absolute_url": "https://example.com/41",
+    }
+    board = {
+        "jobs": [job | {"content": "&lt;p&gt;Soup &amp;amp; stew&lt;/p&gt;"}],
+        "meta": {"total": 1},
+    }
     [document] = read(json.dumps(board), "jobs").documents
-    assert list(document.values()) == ["41", "Chef", "<p>Soup &amp; stew</p>", "Leeds", "https://example.com/41"]
+    assert list(document.values()) == [
+        "41",
+        "Chef",
+        "<p>Soup &amp; stew</p>",
+        "Leeds",
+        "https://example.com/41",
+    ]
 
 
 def test_lever(read):
@@ -148,7 +180,9 @@ def test_lever(read):
     ],
 )
 def test_a_table_in_any_layout_of_pandas_gives_the_same_ads(read, content):
-    assert read(content, "ads.json").documents == read("title,text\nChef,Cook\nNurse,Care\n").documents
+    assert (
+        read(content, "ads.json").documents == read("title,text\nChef,Cook\nNurse,Care\n").documents
+    )
 
 
 def test_a_large_table_saved_by_column_is_refused_with_the_remedy(read):

@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from app.errors import InvalidInput, TooLarge
-from app.sources.limits import MAX_RECORD_BYTES, RATIO_APPLIES_FROM_BYTES
+from lookalike.errors import InvalidInput, TooLarge
+from lookalike.sources.limits import MAX_RECORD_BYTES, RATIO_APPLIES_FROM_BYTES
 
 OPENINGS = {"a.csv": b"id,title\n1,", "a.jsonl": b'{"title": "', "a.json": b'[{"title": "'}
 OPENINGS |= {"a.xml": b"<source><job><title>", "a.html": b"<html><p>", "a.txt": b"Chef\n"}
@@ -13,7 +13,7 @@ OPENINGS |= {"a.xml": b"<source><job><title>", "a.html": b"<html><p>", "a.txt": 
 
 @pytest.mark.parametrize("name", OPENINGS)
 def test_one_endless_ad_is_refused(read, name, monkeypatch):
-    monkeypatch.setattr("app.sources.limits.RATIO_APPLIES_FROM_BYTES", 2**30)
+    monkeypatch.setattr("lookalike.sources.limits.RATIO_APPLIES_FROM_BYTES", 2**30)
     with pytest.raises(TooLarge, match="at most 8 MB"):
         read(gzip.compress(OPENINGS[name] + b"x" * (2 * MAX_RECORD_BYTES + 2**20), 1), name)
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from app.errors import InvalidInput
-from app.sources.intake import Intake
-from app.sources.locate import files_in
-from app.sources.options import ReadOptions
+from lookalike.errors import InvalidInput
+from lookalike.sources.intake import Intake
+from lookalike.sources.locate import files_in
+from lookalike.sources.options import ReadOptions
 
 INDEED = """
 <source><publisher>Board</publisher>
@@ -50,7 +50,12 @@ def test_rss(read):
 
 def test_atom(read):
     [entry] = read(ATOM, "feed").documents
-    assert [entry[name] for name in ("id", "title", "text", "category")] == ["urn:1", "Chef", "Soup", "Food"]
+    assert [entry[name] for name in ("id", "title", "text", "category")] == [
+        "urn:1",
+        "Chef",
+        "Soup",
+        "Food",
+    ]
     assert (entry["url"], entry["posted_at"]) == ("https://example.com/1", "2027-01-31T09:00:00Z")
 
 
@@ -82,17 +87,25 @@ def test_entities_are_never_expanded_or_fetched(read, tmp_path):
 
 
 def page(linked_data=None):
-    script = f'<script type="application/ld+json">{json.dumps(linked_data)}</script>' if linked_data else ""
+    script = (
+        f'<script type="application/ld+json">{json.dumps(linked_data)}</script>'
+        if linked_data
+        else ""
+    )
     body = f"<nav><a href='/'>All our vacancies</a></nav><main><h1>Chef</h1><p>{PROSE}</p></main>"
     return f"<!DOCTYPE html><html><head><title>Chef - Board</title>{script}</head><body>{body}</body></html>"
 
 
 def test_a_page_with_a_job_posting(read):
-    [ad] = read(page({"@type": "JobPosting", "title": "Head chef", "description": "Soup"}), "a.html").documents
+    [ad] = read(
+        page({"@type": "JobPosting", "title": "Head chef", "description": "Soup"}), "a.html"
+    ).documents
     assert (ad["title"], ad["text"]) == ("Head chef", "Soup")
 
 
-@pytest.mark.parametrize(("data", "title"), [(None, "Chef"), ({"@type": "Apartment", "name": "Flat"}, "Flat")])
+@pytest.mark.parametrize(
+    ("data", "title"), [(None, "Chef"), ({"@type": "Apartment", "name": "Flat"}, "Flat")]
+)
 def test_a_page_without_one_gives_its_main_text(read, data, title):
     [ad] = read(page(data), "a.html").documents
     assert ad["title"] == title
@@ -114,7 +127,11 @@ def test_a_folder_of_mixed_files(tmp_path, take):
         (folder / name).write_bytes(content.encode())
     intake = Intake(ReadOptions())
     result = take(files_in(folder, intake.options, intake.report), intake)
-    assert result.documents[0] == {"id": "ads/a.txt", "title": "Chef, nights", "text": "Cook, serve\nWash, dry"}
+    assert result.documents[0] == {
+        "id": "ads/a.txt",
+        "title": "Chef, nights",
+        "text": "Cook, serve\nWash, dry",
+    }
     assert result.titles == ["Chef, nights", "Driver"]
     assert [failure["source"] for failure in result.report.failures] == ["ads/broken.xml"]
     assert "photo.png" in result.warnings

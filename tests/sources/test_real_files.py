@@ -4,10 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from app.sources.options import NeedsOption
+from lookalike.sources.options import NeedsOption
 
 FILES = Path(__file__).parents[3] / "shared" / "files"
-pytestmark = pytest.mark.skipif(not FILES.is_dir(), reason="the real files are not in ../shared/files")
+pytestmark = pytest.mark.skipif(
+    not FILES.is_dir(), reason="the real files are not in ../shared/files"
+)
 
 OPTIONS = {
     "chinese-gb18030.csv": {"map": ["title=职位", "text=岗位信息"]},
@@ -20,12 +22,24 @@ EXPECTED = {
     "talent-feed.xml": (88, 0, 0, "Content Moderation with Italian", "All of the ads have expired"),
     "jobs.rss": (25, 0, 0, "Kaleo Software: Senior Software Engineer", ""),
     "jobspy.csv": (100, 0, 0, "Operario/a de producción", ""),
-    "pandas.xlsx": (11, 0, 0, "Competent Authority and Administrator", "kept as text in the field 'salary'"),
+    "pandas.xlsx": (
+        11,
+        0,
+        0,
+        "Competent Authority and Administrator",
+        "kept as text in the field 'salary'",
+    ),
     "jobposting.json": (1, 0, 0, "RMN £3,000 Welcome Bonus", "expired"),
     "jobposting.html": (1, 0, 0, "Senior DevOps Engineer", ""),
     "craigslist-post.html": (1, 0, 0, "5411-5421 S. Ellis Avenue 5421BSMT", ""),
     "r-write-table.txt": (730, 0, 1, "Dementia Friendly Communities Officer", "1252"),
-    "nyc-open-data.csv": (2188, 1789, 0, "Account Manager", "Only 18 of the 3,977 rows have a text"),
+    "nyc-open-data.csv": (
+        2188,
+        1789,
+        0,
+        "Account Manager",
+        "Only 18 of the 3,977 rows have a text",
+    ),
     "chinese-gb18030.csv": (4921, 1, 28, "IT培训咨询顾问 人工智能大数据区块链", "language 'zh'"),
     "unnamed-columns.csv": (464, 0, 0, "Technical Project Manager", ""),
     "no-header.csv": (10, 0, 0, "Research Data Scientist / Big Data Engineer, AI Dept", ""),
@@ -41,11 +55,18 @@ def read_real(read):
 def test_a_real_file(read_real, name):
     result = read_real(name, **OPTIONS.get(name, {}))
     *expected, warning = EXPECTED[name]
-    assert [len(result.documents), result.report.repeated, result.report.rejected, result.titles[0]] == expected
+    assert [
+        len(result.documents),
+        result.report.repeated,
+        result.report.rejected,
+        result.titles[0],
+    ] == expected
     assert warning in result.warnings
 
 
-@pytest.mark.parametrize(("name", "column"), [*zip(OPTIONS, ["职位", "Field1", "SmartBlkTrade"], strict=True)])
+@pytest.mark.parametrize(
+    ("name", "column"), [*zip(OPTIONS, ["职位", "Field1", "SmartBlkTrade"], strict=True)]
+)
 def test_unknown_columns_are_listed(read_real, name, column):
     with pytest.raises(NeedsOption, match=f"'{column}'"):
         read_real(name)

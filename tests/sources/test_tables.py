@@ -5,8 +5,8 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from app.errors import InvalidInput
-from app.sources.options import NeedsOption
+from lookalike.errors import InvalidInput
+from lookalike.sources.options import NeedsOption
 
 CLEAN = (
     "id,title,company,price,posted_at,remote,text\n"
@@ -66,7 +66,9 @@ def test_an_encoding_shows_in_the_first_accent_however_late(read):
 
 
 def test_an_encoding_is_never_guessed_from_too_little(read):
-    content = "id,title,company,city,price,description\n1,Nurse,NHS,York,£30000,Care\n".encode("cp1252")
+    content = "id,title,company,city,price,description\n1,Nurse,NHS,York,£30000,Care\n".encode(
+        "cp1252"
+    )
     with pytest.raises(NeedsOption, match="--encoding cp1252"):
         read(content)
     assert read(content, encoding="cp1252").documents[0]["price"] == 30000
@@ -78,12 +80,20 @@ def test_a_table_written_by_r(read):
     content = '"Title"\t"Description"\t"Type"\n'
     content += '"1"\t"Chef"\t"A 12\\" pan, and\\or a wok"\tNA\n"2"\t"Cook"\t"Soup"\t"Temp"\n'
     chef, cook = read(content, "jobs.txt").documents
-    assert (chef["title"], chef["text"], "type" in chef) == ("Chef", 'A 12" pan, and\\or a wok', False)
+    assert (chef["title"], chef["text"], "type" in chef) == (
+        "Chef",
+        'A 12" pan, and\\or a wok',
+        False,
+    )
     assert cook["type"] == "Temp"
 
 
 def test_one_column_of_titles(read):
-    assert read("title\nChef, nights\nDriver\nNurse\n").titles == ["Chef, nights", "Driver", "Nurse"]
+    assert read("title\nChef, nights\nDriver\nNurse\n").titles == [
+        "Chef, nights",
+        "Driver",
+        "Nurse",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +107,11 @@ def test_a_tie_for_the_title_is_put_to_the_user(read, header):
 
 
 def test_unknown_columns_are_listed_and_can_be_mapped(read):
-    content = "职位,公司,岗位信息\n['销售经理   大数据'],['北京公司'],负责公司产品的市场拓展\n".encode("gb18030")
+    content = (
+        "职位,公司,岗位信息\n['销售经理   大数据'],['北京公司'],负责公司产品的市场拓展\n".encode(
+            "gb18030"
+        )
+    )
     with pytest.raises(NeedsOption, match=r"'职位', '公司', '岗位信息'.*--map title="):
         read(content)
     with pytest.raises(NeedsOption, match="no column 'Name'"):
@@ -139,7 +153,11 @@ def test_a_salary_in_prose_is_kept_but_a_bad_price_is_rejected(read):
     assert [result.documents[0]["salary"], result.documents[1]["price"]] == ["£9 an hour", 30000]
     assert "'£9 an hour'" in result.warnings
     [rejection] = read("title,price\nChef,1\n\nCook,lots\n").report.rejections
-    assert rejection == {"source": "ads.csv", "row": 4, "reason": "column 'price': 'lots' is not a number"}
+    assert rejection == {
+        "source": "ads.csv",
+        "row": 4,
+        "reason": "column 'price': 'lots' is not a number",
+    }
 
 
 @pytest.mark.parametrize(
@@ -184,9 +202,16 @@ def workbook(**sheets):
 
 
 def test_a_workbook_keeps_its_types(read):
-    rows = [["Vacancies"], [], ["ID", "Title", "Price", "Date"], [7, 2027, 1.234, datetime(2027, 1, 2)]]
+    rows = [
+        ["Vacancies"],
+        [],
+        ["ID", "Title", "Price", "Date"],
+        [7, 2027, 1.234, datetime(2027, 1, 2)],
+    ]
     result = read(workbook(Notes=[["Read me"]], Ads=rows), "ads.xlsx")
-    assert result.documents == [{"id": "7", "title": "2027", "price": 1.234, "posted_at": "2027-01-02"}]
+    assert result.documents == [
+        {"id": "7", "title": "2027", "price": 1.234, "posted_at": "2027-01-02"}
+    ]
     assert "not 'Notes'" in result.warnings
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from app.sources.dates import date_readings, read_utc_iso
-from app.sources.numbers import number_readings
-from app.sources.options import NeedsOption
+from lookalike.sources.dates import date_readings, read_utc_iso
+from lookalike.sources.numbers import number_readings
+from lookalike.sources.options import NeedsOption
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,9 @@ def test_numbers_with_one_meaning(text, number):
     assert set(number_readings(text).values()) == {number}
 
 
-@pytest.mark.parametrize("text", ["10-20", "£9 an hour", "1,2,3", "12 34", "inf", "1.2.3", ".", "5 ,", "5²"])
+@pytest.mark.parametrize(
+    "text", ["10-20", "£9 an hour", "1,2,3", "12 34", "inf", "1.2.3", ".", "5 ,", "5²"]
+)
 def test_what_is_no_number(text):
     assert number_readings(text) == {}
 
@@ -35,8 +37,14 @@ def test_what_is_no_number(text):
 @pytest.mark.parametrize(
     ("text", "date"),
     [
-        *((text, "2027-01-31") for text in ("31/01/2027", "1/31/27", "31.1.2027", "2027/01/31", "20270131")),
-        *((text, "2027-01-31") for text in ("31 Jan 2027", "January 31st, 2027", "31-Jan-27", "46418")),
+        *(
+            (text, "2027-01-31")
+            for text in ("31/01/2027", "1/31/27", "31.1.2027", "2027/01/31", "20270131")
+        ),
+        *(
+            (text, "2027-01-31")
+            for text in ("31 Jan 2027", "January 31st, 2027", "31-Jan-27", "46418")
+        ),
         ("2027年1月31日", "2027-01-31"),
         ("Sun, 31 Jan 2027 09:00:00 EST", "2027-01-31T14:00:00Z"),
         ("2027-01-31T09:00:00+0100", "2027-01-31T08:00:00Z"),
@@ -49,7 +57,16 @@ def test_dates_with_one_meaning(text, date):
 
 
 @pytest.mark.parametrize(
-    "text", ["3 days ago", "January 2027", "31 Jan", "2027", "2027-13-01", "31/31/2027", "2 Jan 2027 9:00 IST"]
+    "text",
+    [
+        "3 days ago",
+        "January 2027",
+        "31 Jan",
+        "2027",
+        "2027-13-01",
+        "31/31/2027",
+        "2 Jan 2027 9:00 IST",
+    ],
 )
 def test_what_is_no_whole_date(text):
     assert date_readings(text) == {}
@@ -73,7 +90,9 @@ def test_a_later_value_settles_the_order_of_day_and_month(read):
 
 @pytest.mark.parametrize("values", [["01/02/2027"], ["01/02/2027", "13/01/2027", "01/13/2027"]])
 def test_an_unsettled_order_stops_the_import(read, values):
-    with pytest.raises(NeedsOption, match=r"row 2: '01/02/2027' in column 'date'.*--dates day-first"):
+    with pytest.raises(
+        NeedsOption, match=r"row 2: '01/02/2027' in column 'date'.*--dates day-first"
+    ):
         read(dates(*values))
     assert read(dates(*values), dates="day-first").documents[0]["posted_at"] == "2027-02-01"
 

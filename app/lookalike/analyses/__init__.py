@@ -1,0 +1,1 @@
+"""Topics, the map, trends and groups."""

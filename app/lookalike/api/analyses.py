@@ -1,0 +1,227 @@
+"""Group analyses, topics and the map."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any
+
+import orjson
+from fastapi import APIRouter, Body, Path, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from lookalike.analyses.groups.results import Analysis
+from lookalike.api import schemas
+from lookalike.api.common import CollectionName, PathId, ServiceDep, SnapshotsDep, json_reply
+from lookalike.errors import Conflict, Unavailable
+from lookalike.runtime import queue
+from lookalike.runtime.service import DEFAULT_COLLECTION, Service
+from lookalike.services import groups, maps, topics
+from lookalike.store.tasks import Task
+
+router = APIRouter(tags=["Analysis"])
+
+WAIT_SECONDS = 8
+_POLL_SECONDS = 0.1
+_OR_TASK: dict[int | str, dict[str, Any]] = {
+    202: {"model": schemas.TaskState, "description": "A task is still making it; ask again"}
+}
+
+
+class GroupAnalysis(Analysis):
+    id: str
+    status: str
+    options: groups.GroupRequest
+
+
+class GroupTask(schemas.TaskState):
+    options: groups.GroupRequest
+
+
+class GroupTasks(schemas.Items[GroupTask]):
+    total: int
+
+
+class Topic(BaseModel):
+    id: int
+    label: str
+    share: float = Field(description="Of all the words")
+    top_terms: list[schemas.Term]
+
+
+class Topics(schemas.Items[Topic]):
+    documents: int = Field(description="In the collection when the topics were learnt")
+    seed: int
+
+
+class TopicWeight(BaseModel):
+    id: int
+    label: str
+    weight: float
+
+
+class Point(BaseModel):
+    id: str
+    title: str | None
+    x: float
+    y: float
+    cluster: int
+
+
+class Map(schemas.Items[Point]):
+    method: maps.Method
+    documents: int = Field(description="All that have not expired, shown or not")
+    sampled: bool
+    clusters: list[schemas.ClusterName]
+
+
+@router.post(
+    "/group-analyses",
+    status_code=202,
+    summary="Compare and cluster groups, such as cities",
+    response_model=schemas.TaskState,
+)
+async def start_groups(
+    snapshots: SnapshotsDep,
+    request: Annotated[
+        groups.GroupRequest | None, Body(examples=[{"by": "city", "k": "auto", "seed": 0}])
+    ] = None,
+    collection: CollectionName = DEFAULT_COLLECTION,
+) -> Any:
+    """The result is at GET /group-analyses/{id} once the task has succeeded."""
+    request = request or groups.GroupRequest()
+    snapshot = await snapshots.whole(collection) if request.narrows else None
+    return queue.describe(
+        await run_in_threadpool(groups.start, snapshots.service, collection, request, snapshot)
+    )
+
+
+@router.get(
+    "/group-analyses", summary="List group analyses, newest first", response_model=GroupTasks
+)
+def list_groups(
+    service: ServiceDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+    offset: Annotated[int, Query(ge=0, le=100_000)] = 0,
+) -> Any:
+    return groups.page(service, collection, limit, offset)
+
+
+@router.get(
+    "/group-analyses/{id}",
+    summary="Get a group analysis",
+    response_model=GroupAnalysis,
+    responses=_OR_TASK,
+)
+def get_groups(
+    id: Annotated[str, Path(description="From POST /group-analyses")],
+    service: ServiceDep,
+    collection: Annotated[str | None, Query(description="Not needed: task ids are unique")] = None,
+) -> Response:
+    task = groups.get(service, id)
+    if task.error:
+        raise Conflict(f"The analysis failed: {task.error['detail']}", task.error["code"])
+    if not task.finished:
+        return _accepted(task)
+    about = {"id": task.id, "status": task.status, "options": task.params}
+    return json_reply(orjson.dumps(about | queue.result(service, task)))
+
+
+@router.get(
+    "/topics",
+    summary="List the LDA topics, largest first",
+    response_model=Topics,
+    responses=_OR_TASK,
+)
+async def list_topics(
+    service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
+) -> Response:
+    """They are learnt on first use, and again once a tenth of the collection has changed."""
+    return await _result_or_task(
+        service, lambda stale: run_in_threadpool(topics.listing, service, collection, stale)
+    )
+
+
+@router.post(
+    "/topics", status_code=202, summary="Learn the topics now", response_model=schemas.TaskState
+)
+def start_topics(
+    service: ServiceDep,
+    options: Annotated[topics.TopicOptions | None, Body(examples=[{"k": 10, "seed": 0}])] = None,
+    collection: CollectionName = DEFAULT_COLLECTION,
+) -> Any:
+    """They replace the collection's topics, and later ones are learnt with the same options."""
+    return queue.describe(topics.start(service, collection, options or topics.TopicOptions()))
+
+
+@router.get(
+    "/documents/{id}/topics",
+    summary="Get a document's mixture of topics",
+    response_model=schemas.Items[TopicWeight],
+    responses=_OR_TASK,
+)
+async def document_topics(
+    id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
+) -> Response:
+    """Heaviest first; the weights sum to 1. The list is empty if the topics know none of its words."""
+    return await _result_or_task(
+        service, lambda stale: run_in_threadpool(topics.mixture, service, collection, id, stale)
+    )
+
+
+@router.get(
+    "/map", summary="Get 2-D coordinates of the documents", response_model=Map, responses=_OR_TASK
+)
+async def get_map(
+    snapshots: SnapshotsDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
+    method: maps.Method = "tsne",
+) -> Response:
+    """A sample, if there are many. It is laid out on first use, and again once a tenth of them have changed."""
+
+    async def ask(stale: bool) -> dict[str, Any] | Task:
+        return await run_in_threadpool(
+            maps.points, snapshots.service, await snapshots.usable(collection), method, stale
+        )
+
+    return await _result_or_task(snapshots.service, ask)
+
+
+@router.post(
+    "/map", status_code=202, summary="Lay out the map now", response_model=schemas.TaskState
+)
+def start_map(
+    service: ServiceDep,
+    options: Annotated[
+        maps.MapOptions | None, Body(examples=[{"method": "tsne", "seed": 0}])
+    ] = None,
+    collection: CollectionName = DEFAULT_COLLECTION,
+) -> Any:
+    """It replaces the collection's map of the same method."""
+    return queue.describe(maps.start(service, collection, options or maps.MapOptions()))
+
+
+async def _result_or_task(
+    service: Service, ask: Callable[[bool], Awaitable[dict[str, Any] | Task]]
+) -> Response:
+    """`ask` is told whether a stale result will do, as it must once the awaited task has just made it."""
+    answer = await ask(False)
+    deadline = time.monotonic() + WAIT_SECONDS
+    while isinstance(answer, Task):
+        if answer.error:
+            raise Unavailable(f"The task failed: {answer.error['detail']}", answer.error["code"])
+        if time.monotonic() > deadline and not answer.finished:
+            return _accepted(answer)
+        if answer.finished:
+            answer = await ask(True)
+        else:
+            await asyncio.sleep(_POLL_SECONDS)
+            answer = await run_in_threadpool(queue.get, service, answer.id)
+    return json_reply(orjson.dumps(answer))
+
+
+def _accepted(task: Task) -> Response:
+    reply = json_reply(orjson.dumps(queue.describe(task)), 202)
+    reply.headers["Retry-After"] = "2"
+    return reply

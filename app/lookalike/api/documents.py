@@ -1,0 +1,223 @@
+"""Documents."""
+
+import asyncio
+from typing import Annotated, Any
+
+import orjson
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from lookalike.api import schemas
+from lookalike.api.common import (
+    CollectionName,
+    InCollection,
+    PathId,
+    ServiceDep,
+    SnapshotsDep,
+    json_reply,
+    parse_json,
+)
+from lookalike.runtime.service import DEFAULT_COLLECTION, unknown_document
+from lookalike.search.listing import Criteria
+from lookalike.services import clusters, documents, listing
+
+router = APIRouter(tags=["Documents"])
+
+_DOCUMENT: dict[str, Any] = {
+    "type": "object",
+    "description": "Needs a title or a text. Any other field is stored, returned as sent, and filterable.",
+    "properties": {
+        "id": {
+            "type": ["string", "integer", "null"],
+            "description": "If absent, derived from the content",
+        },
+        "title": {"type": ["string", "null"]},
+        "text": {
+            "type": ["string", "null"],
+            "description": "Plain, HTML or Markdown; or `description`, `body`",
+        },
+        **{
+            name: {"type": ["number", "string", "null"]}
+            for name in ("price", "images", "lat", "lon")
+        },
+        **{
+            name: {"type": ["string", "null"], "description": "ISO 8601"}
+            for name in ("posted_at", "expires_at")
+        },
+    },
+}
+_ADS = [
+    {
+        "id": number,
+        "title": title,
+        "text": text,
+        "city": city,
+        "price": price,
+        "posted_at": f"2026-12-0{number}",
+    }
+    for number, (title, text, city, price) in enumerate(
+        [
+            ("Python developer", "Build web services in Python, Django and SQL.", "Leeds", 55000),
+            ("Python engineer", "Write and test Python services that use SQL.", "York", 60000),
+            ("Staff nurse", "Care for patients on a surgical ward.", "Leeds", 33000),
+            ("Night nurse", "Give medicines and care to patients on the ward.", "Hull", 35000),
+            (
+                "Sous chef",
+                "Run the kitchen of a busy restaurant and plan its menus.",
+                "York",
+                31000,
+            ),
+            ("Head chef", "Lead our restaurant kitchen and write seasonal menus.", "Hull", 42000),
+        ],
+        start=1,
+    )
+]
+
+
+def _body(schema: dict[str, Any], example: Any) -> dict[str, Any]:
+    """These routes parse their own bodies, off the event loop."""
+    return {
+        "requestBody": {
+            "required": True,
+            "content": {"application/json": {"schema": schema, "example": example}},
+        }
+    }
+
+
+class ListQuery(listing.Listing, InCollection):
+    pass
+
+
+class DeleteQuery(Criteria, InCollection):
+    include_expired: bool = True
+
+
+@router.post(
+    "/documents",
+    status_code=201,
+    summary="Add or replace one document, or an array of them",
+    response_model=schemas.Ids,
+    openapi_extra=_body({"anyOf": [_DOCUMENT, {"type": "array", "items": _DOCUMENT}]}, _ADS),
+)
+async def add(
+    request: Request, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
+) -> Response:
+    """All or nothing. Once this answers, the documents are on disk and have clusters and neighbours."""
+    body = await request.body()
+    turn: asyncio.Semaphore = (
+        request.app.state.bulk_turns if len(body) > 1_000_000 else asyncio.Semaphore()
+    )
+    async with turn:
+        ids = await run_in_threadpool(lambda: documents.add(service, collection, parse_json(body)))
+    return json_reply(orjson.dumps({"ids": ids}), 201)
+
+
+@router.get("/documents", summary="List documents", response_model=schemas.DocumentPage)
+async def list_documents(snapshots: SnapshotsDep, query: Annotated[ListQuery, Query()]) -> Response:
+    if query.needs_index:
+        snapshot = await snapshots.whole(query.collection)
+        page = await run_in_threadpool(listing.page, snapshots.service, snapshot, query)
+    else:
+        page = await run_in_threadpool(
+            listing.plain_page, snapshots.service, query.collection, query
+        )
+    parts = (b",".join(page.bodies), page.total, query.limit, query.offset)
+    return json_reply(b'{"items":[%b],"total":%d,"limit":%d,"offset":%d}' % parts)
+
+
+@router.delete("/documents", summary="Delete the documents that match, such as filter=city=Hull")
+async def delete_matching(
+    snapshots: SnapshotsDep, query: Annotated[DeleteQuery, Query()]
+) -> schemas.Deleted:
+    snapshot = await snapshots.whole(query.collection)
+    return schemas.Deleted(
+        deleted=await run_in_threadpool(listing.remove_matching, snapshots.service, snapshot, query)
+    )
+
+
+@router.get("/documents/{id}", summary="Get a document", response_model=schemas.StoredDocument)
+def get(
+    id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
+) -> Response:
+    return json_reply(documents.get(service, collection, id))
+
+
+@router.put(
+    "/documents/{id}",
+    summary="Replace a document, or add it",
+    response_model=schemas.StoredDocument,
+    responses={201: {"model": schemas.StoredDocument}},
+    openapi_extra=_body(
+        _DOCUMENT, {name: value for name, value in _ADS[0].items() if name != "id"}
+    ),
+)
+async def replace(
+    id: PathId,
+    request: Request,
+    service: ServiceDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
+) -> Response:
+    body = await request.body()
+    stored, is_new = await run_in_threadpool(
+        lambda: documents.replace(service, collection, id, parse_json(body))
+    )
+    return json_reply(stored, 201 if is_new else 200)
+
+
+@router.patch(
+    "/documents/{id}",
+    summary="Change some fields of a document; null removes one",
+    response_model=schemas.StoredDocument,
+    openapi_extra=_body(_DOCUMENT, {"price": 58000, "remote": True}),
+)
+async def patch(
+    id: PathId,
+    request: Request,
+    service: ServiceDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
+) -> Response:
+    body = await request.body()
+    return json_reply(
+        await run_in_threadpool(lambda: documents.patch(service, collection, id, parse_json(body)))
+    )
+
+
+@router.delete("/documents/{id}", status_code=204, summary="Delete a document")
+def delete(
+    id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
+) -> None:
+    if not documents.remove(service, collection, [id]):
+        raise unknown_document(collection, id)
+
+
+@router.get(
+    "/documents/{id}/cluster",
+    summary="Get a document's cluster",
+    response_model=schemas.DocumentCluster,
+)
+async def cluster(
+    id: PathId, snapshots: SnapshotsDep, collection: CollectionName = DEFAULT_COLLECTION
+) -> Any:
+    """`memberships` shares the document among the clusters that it resembles."""
+    return await run_in_threadpool(
+        clusters.document_cluster, snapshots.service, await snapshots.usable(collection), id
+    )
+
+
+@router.get(
+    "/documents/{id}/terms",
+    summary="Get a document's top terms",
+    response_model=schemas.Items[schemas.Term],
+)
+async def terms(
+    id: PathId,
+    snapshots: SnapshotsDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+) -> Any:
+    snapshot = await snapshots.usable(collection)
+    return {
+        "items": await run_in_threadpool(
+            clusters.document_terms, snapshots.service, snapshot, id, limit
+        )
+    }

@@ -1,0 +1,67 @@
+"""The OpenAPI schema and Swagger UI, whose assets the service serves itself."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+
+from lookalike.api.access import is_public
+from lookalike.api.problems import MEDIA_TYPE, Problem
+
+DESCRIPTION = """
+Similar job ads, their clusters and terms, and market analysis.
+
+To try it, run the example of **POST /documents**, then **GET /similar/{id}**.
+Every data route takes `collection`. If the service has keys, enter one under **Authorize**.
+"""
+
+
+def add_swagger(app: FastAPI) -> None:
+    app.mount("/docs/assets", StaticFiles(packages=[("fastapi_swagger", "resources")]))
+
+    @app.get("/docs", include_in_schema=False)
+    async def page() -> HTMLResponse:
+        return get_swagger_ui_html(
+            openapi_url="openapi.json",
+            title="Lookalike API",
+            swagger_js_url="docs/assets/swagger-ui-bundle.js",
+            swagger_css_url="docs/assets/swagger-ui.css",
+            swagger_favicon_url="docs/assets/favicon-32x32.png",
+            swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+        )
+
+    generate = app.openapi
+    completed: dict[str, Any] = {}
+
+    def schema() -> dict[str, Any]:
+        if not completed:
+            completed.update(_complete(generate()))
+        return completed
+
+    app.openapi = schema  # type: ignore[method-assign]
+
+
+def _complete(schema: dict[str, Any]) -> dict[str, Any]:
+    """Add what the gateway does, of which the routers know nothing: keys and problems."""
+    components = schema["components"]
+    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    components["schemas"]["Problem"] = Problem.model_json_schema()
+    for unused in ("HTTPValidationError", "ValidationError"):
+        components["schemas"].pop(unused, None)
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    for path, operations in schema["paths"].items():
+        for method, operation in operations.items():
+            operation["responses"].pop("422", None)
+            operation["responses"]["4XX"] = {
+                "description": "The request is at fault",
+                "content": content,
+            }
+            operation["responses"]["503"] = {
+                "description": "Try again after Retry-After",
+                "content": content,
+            }
+            if not is_public(method.upper(), path):
+                operation["security"] = [{"key": []}, {}]
+    return schema

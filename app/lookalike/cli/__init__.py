@@ -1,0 +1,34 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import io
+import os
+import sys
+
+import typer
+
+from lookalike.cli import analyses, models, serving, transfer
+from lookalike.errors import LookalikeError
+
+app = typer.Typer(
+    help="Similar job ads, clusters and market analysis. Commands work with or without a running server.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (serving.commands, transfer.commands, models.commands, analyses.commands):
+    app.add_typer(commands)
+
+
+def main() -> None:
+    # Work is spread over processes; BLAS threads would only fight them, and make results vary.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # cron's locale may be plain ASCII
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except LookalikeError as error:
+        from lookalike.cli.common import printable
+
+        typer.echo(f"Error: {printable(error.detail)}", err=True)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""What an ad says of its level, place, pay and language."""

@@ -1,0 +1,67 @@
+"""The ASGI application."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+
+from lookalike.api import analyses, clusters, documents, models, similar, system, transfer
+from lookalike.api.common import refuse_unknown_parameters
+from lookalike.api.gateway import Gateway
+from lookalike.api.problems import handle_errors
+from lookalike.api.snapshots import Snapshots
+from lookalike.api.swagger import DESCRIPTION, add_swagger
+from lookalike.api.web import add_explorer
+from lookalike.config import Config, load_config
+from lookalike.runtime import queue
+from lookalike.runtime.service import Service
+from lookalike.runtime.upkeep import Upkeep
+
+ROUTERS = [
+    documents.router,
+    similar.router,
+    clusters.router,
+    analyses.router,
+    transfer.router,
+    models.router,
+    system.router,
+]
+BULK_WRITES_AT_ONCE = 2  # each holds several times its body in memory
+
+
+def create_app(config: Config | None = None) -> Gateway:
+    config = config or load_config()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with ExitStack() as stack:
+            service = Service(config)
+            stack.callback(service.close)
+            app.state.snapshots = Snapshots(service)
+            app.state.bulk_turns = asyncio.Semaphore(BULK_WRITES_AT_ONCE)
+            if config.run_tasks:
+                stack.enter_context(queue.runner(service, chores=Upkeep(service)))
+            stopping = threading.Event()
+            stack.callback(stopping.set)
+            threading.Thread(target=service.live.tend, args=(stopping,), daemon=True).start()
+            yield
+
+    app = FastAPI(
+        title="Lookalike",
+        version=version("lookalike"),
+        description=DESCRIPTION,
+        lifespan=lifespan,
+        dependencies=[Depends(refuse_unknown_parameters)],
+        docs_url=None,
+        redoc_url=None,
+        strict_content_type=False,  # the gateway turns other sites' pages away
+    )
+    for router in ROUTERS:
+        app.include_router(router)
+    handle_errors(app)
+    add_swagger(app)
+    add_explorer(app, config)
+    return Gateway(app, config)

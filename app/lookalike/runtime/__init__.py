@@ -1,0 +1,1 @@
+"""Tasks, publishing a model, and the snapshot that queries read."""

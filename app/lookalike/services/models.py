@@ -1,0 +1,77 @@
+"""Collections, their settings and the state of their models."""
+
+from contextlib import suppress
+from typing import Any
+
+from pydantic import ValidationError
+
+from lookalike.documents import to_iso
+from lookalike.engine.settings import Settings
+from lookalike.errors import InvalidInput, NotFound, describe_validation
+from lookalike.runtime import queue
+from lookalike.runtime.service import Service
+from lookalike.store import collections, tasks
+from lookalike.store.collections import Collection
+from lookalike.store.tasks import Task
+
+
+def describe_model(collection: Collection) -> dict[str, Any]:
+    return {
+        "version": collection.model_version,
+        "pending": collection.pending,
+        "fitted_at": None if collection.fitted_at is None else to_iso(collection.fitted_at),
+        "error": collection.fit_error,
+        **(collection.model_summary or {"documents": 0, "k": 0, "elbow": [], "fit_seconds": None}),
+    }
+
+
+def refit(service: Service, collection: str, full: bool = False) -> Task:
+    return queue.start(service, collection, tasks.FIT, {"full": True} if full else {})
+
+
+def change_settings(service: Service, name: str, changes: dict[str, Any]) -> Settings:
+    """A null puts a setting back to its default. Any real change queues a refit."""
+    with service.db.write() as connection:
+        locked = collections.lock(connection, name)
+        merged = locked.settings | changes
+        reset = [
+            key for key, value in merged.items() if value is None and key in Settings.model_fields
+        ]
+        try:
+            settings = Settings.model_validate(
+                {key: merged[key] for key in merged if key not in reset}
+            )
+        except ValidationError as error:
+            raise InvalidInput(describe_validation(error.errors()), "invalid_settings") from None
+        if settings != Settings(**locked.settings):
+            stored = settings.model_dump(mode="json", exclude_defaults=True)
+            collections.advance(connection, locked, int(locked.documents > 0), settings=stored)
+            if locked.documents:
+                tasks.enqueue(connection, locked.id, tasks.FIT, {})
+    service.wake_runner()
+    return settings
+
+
+def list_collections(service: Service) -> list[Collection]:
+    with service.db.read() as connection:
+        return collections.every(connection)
+
+
+def delete_collection(service: Service, name: str) -> None:
+    with service.db.write() as connection:
+        locked = collections.lock(connection, name, create=False)
+        if not locked.id:
+            raise NotFound(f"There is no collection '{name}'", "collection_not_found")
+        owned = tasks.newest(connection, locked.id, limit=100_000)
+        collections.remove(connection, locked.id)
+    remove_model_files(service, locked.id, before_version=locked.model_version + 2)
+    for task in owned:
+        for path in service.results_dir.glob(f"{task.id}*"):
+            path.unlink(missing_ok=True)
+
+
+def remove_model_files(service: Service, collection_id: int, before_version: int) -> None:
+    for path in service.config.data_dir.glob(f"model-{collection_id}-*-*.joblib"):
+        with suppress(OSError, ValueError):  # Windows keeps a mapped file; pruning comes back to it
+            if int(path.name.split("-")[2]) < before_version:
+                path.unlink()

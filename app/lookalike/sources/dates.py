@@ -1,0 +1,141 @@
+"""Dates as people and programs write them, turned into ISO 8601."""
+
+import re
+from datetime import UTC, datetime, time, timedelta
+from functools import lru_cache
+
+from dateutil import parser
+
+from lookalike.sources.options import DateOrder
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
+_UTC_ISO = re.compile(
+    r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(\.\d{1,6})?(Z|\+00:00)?)?", re.ASCII
+)
+_LONGEST = 60
+_COUNT = re.compile(r"\d+(\.\d+)?")
+_DAY_AND_MONTH = re.compile(r"(?:[A-Za-z]+,? )?(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)\b(.*)")
+_YEAR_FIRST_CJK = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_ZONE_HOURS = {
+    "UT": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "Z": 0,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+}
+_ZONE_HOURS |= {
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+}
+_ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
+
+
+def write_moment(moment: datetime) -> str:
+    """A bare date stays a date; a time is given in UTC, which is also what one without a zone means."""
+    if moment.tzinfo is None and moment.time() == time():
+        return moment.date().isoformat()
+    utc = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    return utc.isoformat(timespec="seconds") + "Z"
+
+
+def read_utc_iso(text: str) -> str | None:
+    """A short cut for what most exports hold. It gives what `date_readings` would, several times faster."""
+    if not (match := _UTC_ISO.fullmatch(text)):
+        return None
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    day, clock, fraction, zone = match.groups()
+    is_bare = clock is None or (clock == "00:00:00" and not zone and not float(fraction or 0))
+    return day if is_bare else f"{day}T{clock}Z"
+
+
+def date_readings(text: str) -> dict[DateOrder, str]:
+    """The date under each order that fits: none if it is no date, and two different ones for 01/02/2027."""
+    return _readings(text) if len(text) <= _LONGEST else {}
+
+
+@lru_cache(maxsize=4096)
+def _readings(text: str) -> dict[DateOrder, str]:
+    if match := _DAY_AND_MONTH.fullmatch(text):
+        first, _, second, year, rest = match.groups()
+        if len(year) == 2:
+            year = ("20" if year < "70" else "19") + year
+        spellings = (
+            f"{year}-{second:0>2}-{first:0>2}{rest}",
+            f"{year}-{first:0>2}-{second:0>2}{rest}",
+        )
+        dates = zip(_ORDERS, map(_read, spellings), strict=True)
+        return {order: date for order, date in dates if date}
+    date = _read(text if text.isascii() else _YEAR_FIRST_CJK.sub(r"\1/\2/\3", text))
+    return dict.fromkeys(_ORDERS, date) if date else {}
+
+
+def _read(text: str) -> str | None:
+    try:
+        if _COUNT.fullmatch(text):
+            moment = _from_count(text)
+        elif _ISO.match(text):
+            moment = _from_iso(text)
+        else:
+            moment = _from_words(text)
+        return write_moment(moment) if moment else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def _from_iso(text: str) -> datetime | None:
+    datetime.fromisoformat(
+        text[:10]
+    )  # or the lenient parser would swap an impossible month with the day
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return _from_words(text)
+
+
+def _from_count(text: str) -> datetime | None:
+    """The ranges do not overlap for any year from 1973 to 2100."""
+    count = float(text)
+    if 25_000 < count < 75_000:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(count * 86_400))
+    if len(text) == 8 and text.startswith(("19", "20")):
+        return datetime.strptime(text, "%Y%m%d")
+    for per_second in (1, 1000):
+        if 1e8 < count / per_second < 4.2e9:
+            return datetime.fromtimestamp(count / per_second, UTC)
+    return None
+
+
+def _from_words(text: str) -> datetime | None:
+    has_month_name = any(
+        parser.parserinfo().month(word) for word in re.findall(r"[A-Za-z]{3,}", text)
+    )
+    if not (has_month_name or text[:4].isdecimal()):
+        return None
+    # The parser fills in what is missing from its default, so a whole date is one that ignores the default.
+    one, other = (
+        parser.parse(text, default=default, tzinfos=_zone_offset)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    )
+    return one if one == other else None
+
+
+def _zone_offset(name: str | None, offset: int | None) -> int | None:
+    if offset is not None or name is None:
+        return offset
+    if name not in _ZONE_HOURS:
+        raise ValueError(f"unknown time zone {name}")
+    return _ZONE_HOURS[name] * 3600

@@ -1,0 +1,204 @@
+"""A cell's text as the value that it stands for. Each parser returns None for an empty cell."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+import orjson
+
+from lookalike.sources.dates import date_readings, read_utc_iso, write_moment
+from lookalike.sources.numbers import number_readings, read_coordinate, tidy_number
+from lookalike.sources.options import NeedsOption
+
+Parser = Callable[[Any], Any]
+
+# How R, pandas, databases and spreadsheets write "no value".
+MISSING = frozenset(
+    ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "\\N", "[]"]
+)
+_NO_AMOUNT = frozenset(["-", "–", "—", "None", "0000-00-00", "0000-00-00 00:00:00"])
+_BOOLEANS = {"true": True, "false": False}
+_PLAIN_NUMBER = re.compile(
+    r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,17})?"
+)  # a leading zero makes it a code
+_DECIMAL_COMMA = re.compile(r"-?(0|[1-9][0-9]{0,14}),([0-9]{1,2}|[0-9]{4,17})")
+_WHOLE_WITH_POINT = re.compile(r"[0-9]+\.0")
+_ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
+_PYTHON_TEXTS = re.compile(r"\['[^'\\]*'(, '[^'\\]*')*\]")
+
+
+class Unparsed(ValueError):
+    """The value is not of its field's type."""
+
+
+def parse_text(value: Any) -> Any:
+    if not isinstance(value, str):
+        return _spell(value)
+    text = value.strip()
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.startswith("['") and _PYTHON_TEXTS.fullmatch(
+        text
+    ):  # a scraper saved the list it extracted
+        text = "\n".join(text[2:-2].split("', '")).strip()
+    return None if len(text) < 5 and text in MISSING else text
+
+
+def parse_line(value: Any) -> Any:
+    """A title or a name: spelled one way, so that filters and groups can compare it."""
+    if (
+        type(value) is str and value.isascii() and "[" not in value
+    ):  # the usual cell, at half the cost
+        return None if (text := " ".join(value.split())) in MISSING else text
+    text = parse_text(value)
+    return unicodedata.normalize("NFC", " ".join(text.split())) if isinstance(text, str) else text
+
+
+def parse_id(value: Any) -> Any:
+    if type(value) is str and value.isdecimal():
+        return value
+    text = parse_text(value)
+    if isinstance(text, str) and not text.isalnum():
+        if _WHOLE_WITH_POINT.fullmatch(text):  # pandas, once a column of integers has a gap
+            return text[:-2]
+        if _ROUNDED_ID.fullmatch(text):
+            raise Unparsed("an id: a spreadsheet has rounded it. Save that column as text")
+    return text
+
+
+def parse_coordinate(value: Any) -> Any:
+    text = parse_text(value)
+    if text is None or (isinstance(text, str) and text in _NO_AMOUNT):
+        return None
+    if not isinstance(text, str) or (degrees := read_coordinate(text)) is None:
+        raise Unparsed("a number of degrees")
+    return tidy_number(degrees)
+
+
+def parse_other(value: Any, decimal_comma: bool = False) -> Any:
+    """A cell of an unknown column: typed only where nothing is lost."""
+    if not isinstance(value, str):
+        return tidy_number(value) if isinstance(value, int | float) else _spell(value)
+    text = parse_text(value)
+    if text is None:
+        return None
+    if decimal_comma and _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
+    return typed(text if text.isascii() or len(text) > 200 else unicodedata.normalize("NFC", text))
+
+
+def typed(text: str) -> Any:
+    """The number, truth value, list or object that the text spells, or else the text."""
+    if len(text) < 34 and text[:1] in "-0123456789tTfF":
+        if match := _PLAIN_NUMBER.fullmatch(text):
+            return tidy_number(float(text)) if match[2] else int(text)
+        if (truth := _BOOLEANS.get(text.lower())) is not None:
+            return truth
+    if text.startswith(("[", "{")):
+        try:
+            return orjson.loads(text)
+        except orjson.JSONDecodeError:
+            pass
+    return text
+
+
+def _spell(value: Any) -> Any:
+    """A typed value of a workbook or of JSON as the text that a CSV file would hold."""
+    if isinstance(value, datetime):
+        return write_moment(value)
+    if isinstance(value, date | time | timedelta):
+        return str(value)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(tidy_number(value))
+    return value
+
+
+class ColumnParser:
+    """Reads a column whose values may have two readings, all in the same way.
+
+    The first such value sends it through the whole column, for values that can be read in one way only.
+    """
+
+    expected: str
+    option: str
+    readings: Callable[[str], Mapping[Any, Any]]
+
+    def __init__(
+        self, column: str, style: str | None, whole_column: Callable[[], Iterable[tuple[int, Any]]]
+    ) -> None:
+        self._column = column
+        self._style = style
+        self._stated = style is not None
+        self._whole_column = whole_column
+
+    def __call__(self, value: Any) -> Any:
+        text = parse_text(value)
+        if not isinstance(text, str):
+            if text is None:
+                return None
+            raise Unparsed(self.expected)
+        readings = self.readings(text)
+        if not readings:
+            if text in _NO_AMOUNT:
+                return None
+            raise Unparsed(self.expected)
+        values = set(readings.values())
+        if len(values) == 1 and not self._stated:
+            return values.pop()
+        self._style = self._style or self._find_style(text, readings)
+        if self._style not in readings:
+            raise Unparsed(f"{self.expected} under --{self.option} {self._style}")
+        return readings[self._style]
+
+    def fallback_style(self, text: str) -> str | None:
+        return None
+
+    def _find_style(self, text: str, readings: Mapping[str, Any]) -> str:
+        proofs: dict[str, str] = {}
+        for style, proof in self._proofs():
+            proofs.setdefault(style, proof)
+        if len(proofs) == 1:
+            return next(iter(proofs))
+        if not proofs and (fallback := self.fallback_style(text)):
+            return fallback
+        detail = f"{text!r} in column {self._column!r} could be {' or '.join(map(str, readings.values()))}"
+        if proofs:
+            detail += f", and the column has both styles ({' and '.join(proofs.values())})"
+        detail += "; pass " + " or ".join(f"--{self.option} {style}" for style in readings)
+        raise NeedsOption(detail, f"ambiguous_{self.option}", self.option, readings)
+
+    def _proofs(self) -> Iterator[tuple[str, str]]:
+        for row, value in self._whole_column():
+            text = parse_text(value) if isinstance(value, str) else None
+            if text and len(readings := self.readings(text)) == 1:
+                yield next(iter(readings)), f"{text!r} in row {row}"
+
+
+class DateParser(ColumnParser):
+    expected = "a date"
+    option = "dates"
+    readings = staticmethod(date_readings)
+
+    def __call__(self, value: Any) -> Any:
+        return (type(value) is str and read_utc_iso(value)) or super().__call__(value)
+
+
+class NumberParser(ColumnParser):
+    expected = "a number"
+    option = "decimal"
+    readings = staticmethod(number_readings)
+    separated_by_commas = False
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, str):
+            if value.isdecimal() and len(value) < 16:
+                return int(value)
+        elif isinstance(value, int | float) and not isinstance(value, bool):
+            return tidy_number(value)
+        return super().__call__(value)
+
+    def fallback_style(self, text: str) -> str | None:
+        # Where the comma is the decimal mark, spreadsheets separate with semicolons.
+        return "point" if self.separated_by_commas and "," in text else None

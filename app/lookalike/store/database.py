@@ -1,0 +1,184 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
+
+from lookalike.errors import InvalidInput, Unavailable
+from lookalike.logs import fields, log
+
+__all__ = ["Connection", "Database", "Stamp", "upsert"]
+
+# Asking PostgreSQL on every request would halve the throughput. Instead a reader may trust its last answer for
+# this long, and a writer waits as long before it acknowledges, so no process serves what is known to be stale.
+POSTGRES_TRUST_SECONDS = 0.005
+_BUSY_SECONDS = 120
+_POOL = {"pool_size": 5, "max_overflow": 15, "pool_timeout": _BUSY_SECONDS}
+
+
+class Stamp(NamedTuple):
+    collection_id: int
+    stamp: int
+    revision: int
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        address = _parse(url)
+        self.is_sqlite = address.get_backend_name() == "sqlite"
+        self.trust_seconds = 0.0 if self.is_sqlite else POSTGRES_TRUST_SECONDS
+        self.engine = _sqlite_engine(address) if self.is_sqlite else _postgres_engine(address)
+        # SQLite's own waiting is by sleeping and retrying; within a process, a queue is fairer and quicker.
+        self._writer: AbstractContextManager[Any] = (
+            threading.Lock() if self.is_sqlite else nullcontext()
+        )
+        self._watcher: Any = None
+        self._watcher_lock = threading.Lock()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A snapshot: all of its queries see the same moment."""
+        with self._availability(), self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """All or nothing. When the block has ended, the change is on disk and every process will see it."""
+        with self._writer, self._availability(), self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+        if self.trust_seconds:
+            time.sleep(self.trust_seconds)
+
+    def stamp(self, name: str) -> Stamp | None:
+        """How far a collection has changed. It is asked per request, so it bypasses SQLAlchemy."""
+        query = f"SELECT id, stamp, revision FROM collections WHERE name = {'?' if self.is_sqlite else '%s'}"
+        with self._watcher_lock:
+            try:
+                if self._watcher is None:
+                    self._watcher = self._open_watcher()
+                rows = self._watcher.execute(query, (name,)).fetchall()
+            except self.engine.dialect.loaded_dbapi.Error:
+                self._close_watcher()
+                with self.read() as connection:  # the pool reconnects, or says why it cannot
+                    rows = connection.exec_driver_sql(query, (name,)).all()
+        return Stamp(*rows[0]) if rows else None
+
+    def close(self) -> None:
+        with self._watcher_lock:
+            self._close_watcher()
+        self.engine.dispose()
+
+    def _open_watcher(self) -> Any:
+        pooled = self.engine.raw_connection()
+        watcher: Any = pooled.driver_connection
+        pooled.detach()
+        self._detached = pooled  # it would close the connection if it were collected
+        if not self.is_sqlite:
+            watcher.autocommit = True
+        return watcher
+
+    def _close_watcher(self) -> None:
+        if self._watcher is not None:
+            self._watcher.close()
+            self._watcher = None
+
+    @contextmanager
+    def _availability(self) -> Iterator[None]:
+        try:
+            yield
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+            reason = str(getattr(error, "orig", error))
+            log.warning("database unavailable", extra=fields(reason=reason))
+            if "disk" in reason.lower() or "no space" in reason.lower():
+                raise disk_full() from error
+            raise Unavailable(
+                "The database cannot be reached; try again shortly", "database_unavailable"
+            ) from error
+
+
+def disk_full() -> Unavailable:
+    return Unavailable(
+        "The disk is full or failing, so nothing was stored; free some space", "disk_full"
+    )
+
+
+def upsert(
+    connection: Connection, table: Table, rows: list[tuple[Any, ...]], only_if: str = "TRUE"
+) -> None:
+    """Insert or replace rows that hold every column, in order. Plain SQL: it halves the cost of a bulk write."""
+    names = [column.name for column in table.columns]
+    keys = [column.name for column in table.primary_key]
+    marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(names))
+    updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in keys)
+    if rows:
+        connection.exec_driver_sql(
+            f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks}) "
+            f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {updates} WHERE {only_if}",
+            rows,
+        )
+
+
+def _parse(url: str) -> URL:
+    try:
+        address = make_url(url)
+    except (exc.ArgumentError, ValueError):
+        address = URL.create("unknown")
+    if address.get_backend_name() in ("postgres", "postgresql"):
+        return address.set(drivername="postgresql+psycopg")
+    if address.drivername == "sqlite" and address.database not in (None, "", ":memory:"):
+        return address
+    raise InvalidInput(
+        "LOOKALIKE_DATABASE_URL must look like postgresql://user:password@host/database or sqlite:///path/file.db",
+        "invalid_setting",
+    )
+
+
+def _engine(address: URL, **options: Any) -> Engine:
+    return create_engine(
+        address, json_deserializer=orjson.loads, hide_parameters=True, **_POOL, **options
+    )
+
+
+def _postgres_engine(address: URL) -> Engine:
+    timeouts = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 15}
+    unset = {name: value for name, value in timeouts.items() if name not in address.query}
+    return _engine(address, pool_pre_ping=True, connect_args=unset)
+
+
+def _sqlite_engine(address: URL) -> Engine:
+    engine = _engine(address, connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute(
+            "PRAGMA page_size = 16384"
+        )  # several ads to a page; only a new file takes it
+        _use_wal(connection)
+        for pragma in ("synchronous = FULL", "foreign_keys = ON", "journal_size_limit = 67108864"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _use_wal(connection: sqlite3.Connection) -> None:
+    """Switching a new file to WAL does not wait for other processes that are doing the same."""
+    for tries_left in reversed(range(100)):
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not tries_left or error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            time.sleep(0.02)

@@ -1,0 +1,199 @@
+"""Job-aware tokens: the same path for one text and for thousands.
+
+A term is a 64-bit hash of a stem, so batches can be tokenised apart and merged with no shared vocabulary.
+Its two lowest bits say what kind of term it is.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+import regex
+import Stemmer
+import xxhash
+from numpy.typing import NDArray
+
+from lookalike.text.languages import STEMMERS, stop_words_of
+from lookalike.text.markup import normalised, plain_text
+from lookalike.text.pieces import split_on_blanks
+
+Terms = NDArray[np.uint64]
+Key = TypeVar("Key", str, bytes)
+Value = TypeVar("Value")
+
+WORD = 0  # carries meaning
+TITLE = 1  # a word or pair of words, counted again because it stands in a title
+MUTED = (
+    2  # can be searched for but never shapes the model: a number, or one of the user's stop words
+)
+STOP = 3  # a function word
+KIND_BITS = np.uint64(3)
+
+CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{CJK}]"
+_WORDS = regex.compile(
+    rf"({CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)",
+    regex.VERSION1,
+)
+# Addresses, and the elided letter of "c'est", which is not the language C.
+_NOT_WORDS = re.compile(
+    r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", re.ASCII
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d\u2060\ufeff\u0307"))
+_COMPOUNDS = {
+    "frontend": ("front", "end"),
+    "backend": ("back", "end"),
+    "fullstack": ("full", "stack"),
+}
+
+_REMEMBERED_PIECES = 50_000
+_LONGEST_REMEMBERED_PIECE = 40
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Every word of some texts, in order. `terms`, `texts` and `words` have one entry per word."""
+
+    terms: Terms
+    texts: NDArray[np.int32]  # which text the word stands in
+    words: NDArray[np.intp]  # its place in `spellings`
+    _spell: Callable[[], list[str]]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """In lower case. A spelling may stand here more than once."""
+        return self._spell()
+
+    @cached_property
+    def kinds(self) -> NDArray[np.uint8]:
+        return self.terms.astype(np.uint8) & np.uint8(KIND_BITS)
+
+
+def with_kind(terms: Terms, kind: int) -> Terms:
+    return terms & ~KIND_BITS | np.uint64(kind)
+
+
+def combine(left: Terms, right: Terms) -> Terms:
+    """One hash for each ordered pair of hashes."""
+    mixed = left * _MIX
+    mixed ^= mixed >> np.uint64(29)
+    mixed += right
+    mixed *= _MIX
+    return mixed
+
+
+def ngrams(terms: Terms, texts: NDArray[np.int32], size: int) -> tuple[Terms, NDArray[np.intp]]:
+    """The hash and first position of each run of `size` terms that lies within one text."""
+    runs = max(len(terms) - size + 1, 0)
+    hashes = terms[:runs]
+    for step in range(1, size):
+        hashes = combine(hashes, terms[step : step + runs])
+    starts = np.flatnonzero(texts[:runs] == texts[size - 1 : size - 1 + runs])
+    return hashes[starts], starts
+
+
+def _words_of(piece: bytes) -> Sequence[str]:
+    if (bare := piece.rstrip(b".:?")).isalnum():
+        word = bare.decode()
+        return _COMPOUNDS.get(word, (word,))
+    text = piece.decode()
+    if not piece.isascii():
+        text = normalised(text).lower().translate(_INVISIBLE)
+    words: list[str] = []
+    for ideographs, word in _WORDS.findall(_NOT_WORDS.sub(" ", text), concurrent=False):
+        if ideographs:
+            words += [ideographs[start : start + 2] for start in range(max(len(ideographs) - 1, 1))]
+        else:
+            words += _COMPOUNDS.get(word, (word,))
+    return words
+
+
+class _Memory(dict[Key, Value]):
+    """Results of a function, several times quicker to look up in bulk than in an LRU cache."""
+
+    def __init__(self, work_out: Callable[[Key], Value]) -> None:
+        self._work_out: Callable[[Key], Value] = work_out
+
+    def __missing__(self, key: Key) -> Value:
+        value = self._work_out(key)
+        if len(key) <= _LONGEST_REMEMBERED_PIECE:
+            self[key] = value
+        return value
+
+
+class Tokeniser:
+    """Call it with texts, which may hold HTML or Markdown. A stop word of several words mutes that phrase."""
+
+    def __init__(self, language: str = "en", stop_words: Sequence[str] = ()) -> None:
+        self._stem = (
+            Stemmer.Stemmer(STEMMERS[language], 0).stemWord if language in STEMMERS else str
+        )
+        self._function_words = stop_words_of(language)
+        self._spelt, self._analysed = _Memory(_words_of), _Memory(self._analyse)
+        self._hashed = _Memory(self._hash_word)
+        phrases = self._split(stop_words)
+        sizes = np.bincount(phrases.texts, minlength=len(stop_words))
+        self._muted_by_size = {}
+        for size in np.unique(sizes[sizes > 0]).tolist():
+            hashes, starts = ngrams(phrases.terms, phrases.texts, size)
+            self._muted_by_size[size] = hashes[sizes[phrases.texts[starts]] == size]
+
+    def __call__(self, texts: Sequence[str]) -> Tokens:
+        tokens = self._split(texts)
+        muted = np.zeros(len(tokens.terms), bool)
+        for size, phrases in self._muted_by_size.items():
+            hashes, starts = ngrams(tokens.terms, tokens.texts, size)
+            muted[starts[np.isin(hashes, phrases), None] + np.arange(size)] = True
+        if muted.any():
+            muted &= tokens.terms & KIND_BITS == WORD
+            tokens.terms[muted] = with_kind(tokens.terms[muted], MUTED)
+        return tokens
+
+    def _split(self, texts: Sequence[str]) -> Tokens:
+        pieces, uses, text_starts = split_on_blanks([plain_text(text) for text in texts])
+        # Room for the vocabulary of a bulk load, which is given back once the batches are small again.
+        for memory in (self._spelt, self._analysed, self._hashed):
+            if len(memory) > _REMEMBERED_PIECES + 32 * len(pieces):
+                memory.clear()
+        packed = list(map(self._analysed.__getitem__, pieces))
+        terms = np.frombuffer(b"".join(packed), "<u8")
+        sizes = np.fromiter(map(len, packed), np.int32, len(packed)) // 8
+
+        # A piece such as "python/django" holds any number of words: expand each use of it.
+        used_sizes = sizes.take(uses)
+        ends = np.zeros(len(uses) + 1, np.int32)
+        np.cumsum(used_sizes, out=ends[1:])
+        words = np.repeat(np.cumsum(sizes).take(uses) - ends[1:], used_sizes)
+        words += np.arange(len(words))
+        owners = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(ends[text_starts]))
+        return Tokens(
+            terms.take(words),
+            owners,
+            words,
+            lambda: list(chain.from_iterable(map(self._spelt.__getitem__, pieces))),
+        )
+
+    def _analyse(self, piece: bytes) -> bytes:
+        """The terms of a piece's words, packed."""
+        return b"".join(map(self._hashed.__getitem__, _words_of(piece)))
+
+    def _hash_word(self, word: str) -> bytes:
+        if word in self._function_words or (
+            len(word) == 1 and "a" <= word <= "z" and word not in "cr"
+        ):
+            kind = STOP
+        else:
+            kind = MUTED if word.removesuffix("k").isdigit() else WORD
+        stem = self._stem(word).casefold() if kind == WORD else word
+        return (xxhash.xxh3_64_intdigest(stem.encode()) >> 2 << 2 | kind).to_bytes(8, "little")
+
+
+@lru_cache(4)
+def tokeniser_for(language: str, stop_words: tuple[str, ...] = ()) -> Tokeniser:
+    """A shared tokeniser, which keeps the stems that it has worked out."""
+    return Tokeniser(language, stop_words)

@@ -1,1 +1,0 @@
-"""Background work: leased from the database, run in child processes."""
