@@ -73,4 +73,5 @@ def test_the_wheel_holds_every_file_of_the_service(tmp_path):
     build = "from setuptools import build_meta; build_meta.build_wheel('dist')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
-        assert expected <= {name.removeprefix("lookalike_") for name in wheel.namelist()}
+        shipped = {name.removeprefix("lookalike_") for name in wheel.namelist()}
+    assert {name.removeprefix("app/") for name in expected if "egg-info" not in name} <= shipped

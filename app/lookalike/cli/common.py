@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
     from rich.progress import Progress
 
+    from lookalike.runtime.live import Snapshot
     from lookalike.runtime.service import Service
     from lookalike.store.tasks import Task
 
