@@ -26,6 +26,7 @@ class Config(BaseSettings):
     allowed_hosts: CommaList = ()
     run_tasks: bool = True
     dask_scheduler: str | None = None
+    encoder: str | None = None
     max_upload_mb: int = Field(1024, ge=1)
     log_level: Literal["debug", "info", "warning"] = "info"
 
