@@ -22,17 +22,19 @@ MAX_VALUES = 5000
 MAX_NESTING = 16
 
 TEXT_ALIASES = ("description", "body")
-NUMBER_FIELDS = {
-    "price": math.inf,
-    "images": math.inf,
-    "lat": 90,
-    "lon": 180,
-}  # with their largest size
+# Each number field comes with its largest size.
+NUMBER_FIELDS = {"price": math.inf, "images": math.inf, "lat": 90, "lon": 180}
 DATE_FIELDS = ("posted_at", "expires_at")
+DAY_SECONDS = 86_400
+
+# Where an object keeps its name, best first, without letter case and punctuation.
+NAME_KEYS = ("name", "displayname", "companyname", "legalname", "label", "title", "rendered")
+NAME_KEYS += ("text", "value")
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NUMBER = re.compile(r"[+-]?(\d++\.?+\d*+|\.\d++)([eE][+-]?\d++)?", re.ASCII)
+_PUNCTUATION = re.compile(r"[\W_]")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 
@@ -42,7 +44,7 @@ class Checked(NamedTuple):
     id: str
     body: bytes
     digest: int  # of the content, whatever the order of its fields
-    expires_at: float | None
+    expires_at: float | None  # its `closing_time`
 
 
 class Change(NamedTuple):
@@ -72,9 +74,28 @@ def to_timestamp(text: str) -> float | None:
 
 
 def to_iso(timestamp: float) -> str:
-    return (
-        datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
-    )
+    moment = datetime.fromtimestamp(timestamp, UTC)
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def closing_time(document: Document) -> float | None:
+    """When the document expires. A date without a time is the last day on which it is open."""
+    expires_at = document.get("expires_at")
+    if not isinstance(expires_at, str) or (moment := to_timestamp(expires_at)) is None:
+        return None
+    return moment + DAY_SECONDS if _DATE.fullmatch(expires_at) else moment
+
+
+def name_of(value: object) -> str | None:
+    """The name in a string, in an object such as {"id": 7, "name": "Acme"}, or first in a list."""
+    if isinstance(value, str):
+        return value.strip() or None
+    if isinstance(value, dict):
+        members = {_PUNCTUATION.sub("", key).lower(): member for key, member in value.items()}
+        value = [members[key] for key in NAME_KEYS if key in members]
+    if isinstance(value, list):
+        return next(filter(None, map(name_of, value)), None)
+    return None
 
 
 def check_id(value: object) -> str:
@@ -122,7 +143,7 @@ def check_document(raw: object) -> Checked:
             f"a document holds at most {MAX_DOCUMENT_BYTES:,} bytes", "invalid_document"
         )
     digest = xxhash.xxh3_64_intdigest(orjson.dumps(document, option=orjson.OPT_SORT_KEYS)) >> 1
-    return Checked(document["id"], body, digest, to_timestamp(document.get("expires_at") or ""))
+    return Checked(document["id"], body, digest, closing_time(document))
 
 
 def _unencodable(document: Document, error: Exception) -> str:
