@@ -4,12 +4,35 @@ import ipaddress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from lookalike.errors import InvalidInput
 
-CommaList = Annotated[tuple[str, ...], NoDecode]
+# What a job page shows. Anything else, such as a contact or a note, stays hidden from browsers.
+PUBLIC_FIELDS = (
+    *("title", "text", "url", "company", "category", "skills", "images"),
+    *("city", "region", "country", "location", "lat", "lon", "remote"),
+    *("price", "salary", "salary_min", "salary_max", "salary_currency", "salary_period"),
+    *("currency", "level", "employment_type", "posted_at", "expires_at", "facts"),
+)
+
+
+def split_on_commas(value: object) -> object:
+    """An option that is a list also takes one string with commas."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(split_on_commas)]
 
 
 class Config(BaseSettings):
@@ -21,6 +44,8 @@ class Config(BaseSettings):
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     read_key: SecretStr | None = None
+    read_collections: CommaList = ("default",)
+    read_fields: CommaList = PUBLIC_FIELDS
     cors_origins: CommaList = ()
     allow_open: bool = False
     allowed_hosts: CommaList = ()
@@ -30,12 +55,10 @@ class Config(BaseSettings):
     max_upload_mb: int = Field(1024, ge=1)
     log_level: Literal["debug", "info", "warning"] = "info"
 
-    @field_validator("cors_origins", "allowed_hosts", mode="before")
+    @field_validator("cors_origins", "allowed_hosts")
     @classmethod
-    def _split_on_commas(cls, value: object) -> object:
-        if isinstance(value, str):
-            return [part.strip().rstrip("/").lower() for part in value.split(",") if part.strip()]
-        return value
+    def _as_in_headers(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.rstrip("/").lower() for name in names)
 
     @field_validator("cors_origins")
     @classmethod
@@ -59,7 +82,7 @@ class Config(BaseSettings):
     def _distinct_keys(self) -> Self:
         if self.read_key is not None and self.read_key == self.admin_key:
             raise ValueError(
-                "LOOKALIKE_READ_KEY is shown to browsers, so it must differ from LOOKALIKE_ADMIN_KEY"
+                "Browsers see LOOKALIKE_READ_KEY, so it must differ from LOOKALIKE_ADMIN_KEY"
             )
         return self
 

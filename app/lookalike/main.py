@@ -8,7 +8,8 @@ from importlib.metadata import version
 
 from fastapi import Depends, FastAPI
 
-from lookalike.api import analyses, clusters, documents, models, similar, system, transfer
+from lookalike.api import analyses, clusters, documents, keys, models, similar, system, transfer
+from lookalike.api.access import authorise
 from lookalike.api.common import refuse_unknown_parameters
 from lookalike.api.gateway import Gateway
 from lookalike.api.problems import handle_errors
@@ -27,6 +28,7 @@ ROUTERS = [
     analyses.router,
     transfer.router,
     models.router,
+    keys.router,
     system.router,
 ]
 BULK_WRITES_AT_ONCE = 2  # each holds several times its body in memory
@@ -54,7 +56,7 @@ def create_app(config: Config | None = None) -> Gateway:
         version=version("lookalike"),
         description=DESCRIPTION,
         lifespan=lifespan,
-        dependencies=[Depends(refuse_unknown_parameters)],
+        dependencies=[Depends(authorise), Depends(refuse_unknown_parameters)],
         docs_url=None,
         redoc_url=None,
         strict_content_type=False,  # the gateway turns other sites' pages away
@@ -63,5 +65,5 @@ def create_app(config: Config | None = None) -> Gateway:
         app.include_router(router)
     handle_errors(app)
     add_swagger(app)
-    add_explorer(app, config)
+    add_explorer(app)
     return Gateway(app, config)

@@ -45,7 +45,7 @@ def test_each_route_admits_only_the_keys_that_it_should(locked):
 def test_the_read_key_cannot_reach_feedback_or_a_list_by_a_side_door(locked):
     refusal(locked.post("/similar", json={"user": "someone"}, headers=READ), 403)
     for path in ("/documents/", "/documents%2F", "//documents", "/similar/1/%2E%2E/%2E%2E/export"):
-        assert locked.get(f"http://localhost{path}", headers=READ).status_code == 403
+        assert locked.get(f"http://localhost{path}", headers=READ).status_code in (403, 404)
     assert locked.get("/web/%2E%2E/config.py").status_code == 404
 
 

@@ -1,92 +1,122 @@
-"""Who may make a request: keys, and without keys, the local machine alone."""
+"""Whose key a request carries, and what each route needs of it.
 
-import hmac
-import ipaddress
-import re
+The gateway finds the key's grant. `authorise` then runs before every route, and compares the
+grant with what the route has declared. A route that declares nothing needs an admin.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Literal
+from typing import Annotated, Any, NamedTuple, TypeVar
 
-from lookalike.config import Config, is_loopback
-from lookalike.errors import Forbidden, Unauthorized
+from fastapi import Depends, Request
+from starlette.datastructures import QueryParams
 
-Role = Literal["admin", "read", "public"]
-Headers = dict[bytes, bytes]
+from lookalike.api.common import query_parameters
+from lookalike.config import Config
+from lookalike.runtime.service import DEFAULT_COLLECTION, Service
+from lookalike.services import keys
+from lookalike.services.grants import ADMIN, NO_KEY, WRONG_KEY, Grant, Need
 
-LOCAL_ORIGIN = re.compile(r"https?://(([a-z0-9-]+\.)*localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?")
-_PUBLIC = re.compile(
-    r"/(health|ready|docs|docs/assets/[^/]+|openapi\.json|favicon\.ico|widget\.js|web/.*|)"
-)
-_READABLE = re.compile(r"/(similar/[^/]+|documents/[^/]+(/cluster|/terms)?|clusters(/[^/]+)?)")
-_HOST = re.compile(r"\[([0-9a-f:.]+)\](?::\d+)?|([^:]+)(?::\d+)?")
-_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 
-def is_public(method: str, path: str) -> bool:
-    return method in _SAFE_METHODS and _PUBLIC.fullmatch(path) is not None
+class _Rule(NamedTuple):
+    need: Need | None = "admin"
+    finds_collection: bool = False
 
 
-class Access:
+_RULES: dict[object, _Rule] = {}
+
+
+def needs(need: Need | None, *, finds_collection: bool = False) -> Callable[[Endpoint], Endpoint]:
+    """Goes below the route's own decorator.
+
+    With `finds_collection`, the route learns its collection from elsewhere than the query, and
+    calls `grant.require` itself.
+    """
+
+    def declare(endpoint: Endpoint) -> Endpoint:
+        _RULES[endpoint] = _Rule(need, finds_collection)
+        return endpoint
+
+    return declare
+
+
+def public(endpoint: Endpoint) -> Endpoint:
+    return needs(None)(endpoint)
+
+
+def need_of(endpoint: object) -> Need | None:
+    return _RULES.get(endpoint, _Rule()).need
+
+
+async def _grant(request: Request) -> Grant:
+    grant: Grant = request.scope["grant"]
+    return grant
+
+
+GrantDep = Annotated[Grant, Depends(_grant)]
+
+
+async def authorise(request: Request) -> None:
+    need, finds_collection = _RULES.get(request.scope["endpoint"], _Rule())
+    if need is None:
+        return
+    grant = await _grant(request)
+    if finds_collection or grant.collections is None:
+        grant.require_somewhere(need)
+        return
+    # A route whose `collection` has no default works by an id or on the whole service.
+    schema = query_parameters(request).get("collection", {})
+    in_one = schema.get("default") == DEFAULT_COLLECTION
+    grant.require(need, collection_in(request.scope["query_string"]) if in_one else None)
+
+
+@lru_cache(1024)
+def collection_in(query_string: bytes) -> str:
+    """Of a repeated parameter the last counts, here as in the routes."""
+    return QueryParams(query_string).get("collection", DEFAULT_COLLECTION)
+
+
+class Keyring:
+    """Keys are found by their digests, so the time of a comparison tells nothing about them."""
+
     def __init__(self, config: Config) -> None:
-        self._config = config
-        self._has_keys = config.has_keys
-        self._admin_key = config.admin_key.get_secret_value().encode() if config.admin_key else None
-        self._read_key = config.read_key.get_secret_value().encode() if config.read_key else None
-        self._is_own_host = lru_cache(64)(self._check_host)
+        self._is_open = not config.has_keys
+        # Browsers hold the read key, so unlike a scoped key it cannot list a whole collection.
+        scoped = Grant.scoped(["read"], config.read_collections, config.read_fields)
+        reader = Grant(frozenset(["read"]), scoped.collections, scoped.access)
+        self._grants = {
+            keys.digest_of(key.get_secret_value().encode()): (grant, float("inf"))
+            for key, grant in ((config.admin_key, ADMIN), (config.read_key, reader))
+            if key is not None
+        }
 
-    def role(self, method: str, path: str, headers: Headers) -> Role:
-        """Raises unless the request may go on. `path` is still percent-encoded."""
-        if not self._has_keys:
-            self._require_local(method, path, headers)
-            return "admin"
-        scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
-        key = key.strip() if scheme.lower() == b"bearer" else b""
-        if self._admin_key and hmac.compare_digest(key, self._admin_key):
-            return "admin"
-        if is_public(method, path):
-            return "public"
-        if not (self._read_key and hmac.compare_digest(key, self._read_key)):
-            raise Unauthorized(
-                "The key is wrong" if key else "Send a key, in the header Authorization: Bearer KEY"
-            )
-        if (method == "GET" and _READABLE.fullmatch(path)) or (method, path) == (
-            "POST",
-            "/similar",
-        ):
-            return "read"
-        raise Forbidden(
-            "The read key only reads similar ads, single documents and clusters; this needs the admin key"
-        )
+    def recall(self, authorization: bytes) -> Grant | None:
+        """The grant, unless the database has to be asked."""
+        key = _bearer(authorization)
+        if not key:
+            return ADMIN if self._is_open else NO_KEY
+        grant, trusted_until = self._grants.get(keys.digest_of(key), (None, 0))
+        if time.monotonic() < trusted_until:
+            return grant
+        if key.startswith(keys.PREFIX.encode()):
+            return None
+        return ADMIN if self._is_open else WRONG_KEY
 
-    def _require_local(self, method: str, path: str, headers: Headers) -> None:
-        """A page on any site can make a browser call localhost, directly or under a name of its own."""
-        host = headers.get(b"host", b"localhost")
-        if not self._is_own_host(host) and path not in ("/health", "/ready"):
-            raise Forbidden(
-                "Without keys, only requests addressed to localhost are answered; set LOOKALIKE_ADMIN_KEY, "
-                "or list this name in LOOKALIKE_ALLOWED_HOSTS",
-                "host_not_allowed",
-            )
-        if b"origin" in headers:
-            origin = headers[b"origin"].decode("latin-1").lower()
-            own = origin.partition("://")[2] == host.decode("latin-1").lower()
-            allowed = own or LOCAL_ORIGIN.fullmatch(origin) or origin in self._config.cors_origins
-            # Without CORS headers a page cannot read the reply, so reading is harmless.
-            harmless = method in _SAFE_METHODS or (
-                "*" in self._config.cors_origins and path == "/similar"
-            )
-            if not allowed and not harmless:
-                raise Forbidden(
-                    f"Pages of {origin} may not write here; list it in LOOKALIKE_CORS_ORIGINS",
-                    "origin_not_allowed",
-                )
+    async def look_up(self, service: Service, authorization: bytes) -> Grant:
+        digest = keys.digest_of(_bearer(authorization))
+        # These are not the routes' threads, in which queued writes could hold up a read.
+        grant, trusted_until = await asyncio.to_thread(keys.look_up, service, digest)
+        if grant.refusal:
+            self._grants.pop(digest, None)
+        else:
+            self._grants[digest] = grant, trusted_until
+        return grant
 
-    def _check_host(self, header: bytes) -> bool:
-        if not (match := _HOST.fullmatch(header.decode("latin-1").lower())):
-            return False
-        host = match[1] or match[2]
-        if is_loopback(host) or host in self._config.allowed_hosts:
-            return True
-        try:  # a bare address cannot be another site's name
-            return bool(self._config.allow_open and ipaddress.ip_address(host))
-        except ValueError:
-            return False
+
+def _bearer(authorization: bytes) -> bytes:
+    scheme, _, key = authorization.partition(b" ")
+    return key.strip() if scheme.lower() == b"bearer" else b""

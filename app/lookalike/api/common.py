@@ -12,7 +12,7 @@ from lookalike.errors import InvalidInput, TooLarge
 from lookalike.runtime.service import COLLECTION_PATTERN, DEFAULT_COLLECTION, Service
 from lookalike.services.feedback import check_user
 
-# Parsed JSON can take fifty times the memory of its text, so a body's brackets and commas are counted first.
+# Parsed JSON can take fifty times the memory of its text, so brackets and commas are counted first.
 MAX_JSON_CONTAINERS = 2_000_000
 MAX_JSON_COMMAS = 10_000_000
 
@@ -57,21 +57,21 @@ SnapshotsDep = Annotated[Snapshots, Depends(_snapshots)]
 ServiceDep = Annotated[Service, Depends(_service)]
 
 
+def query_parameters(request: Request) -> dict[str, dict[str, Any]]:
+    """The schema of each query parameter that the request's route takes."""
+    operations = request.app.openapi()["paths"].get(request.scope["route"].path, {})
+    method = "get" if request.method == "HEAD" else request.method.lower()
+    parameters = operations.get(method, {}).get("parameters", ())
+    return {each["name"]: each["schema"] for each in parameters if each["in"] == "query"}
+
+
 async def refuse_unknown_parameters(request: Request) -> None:
     """A mistyped parameter that was ignored would give a wrong answer in silence."""
-    if request.scope["query_string"]:
-        operation = (
-            request.app.openapi()["paths"]
-            .get(request.scope["route"].path, {})
-            .get(request.method.lower())
-        )
-        if operation is not None:
-            known = [
-                each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"
-            ]
-            for name in request.query_params:
-                if name not in known:
-                    raise unknown_parameter(name, known)
+    if request.scope["query_string"] and request.scope["route"].include_in_schema:
+        known = query_parameters(request)
+        for name in request.query_params:
+            if name not in known:
+                raise unknown_parameter(name, list(known))
 
 
 def unknown_parameter(name: str, known: list[str]) -> InvalidInput:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from lookalike.api import schemas
+from lookalike.api.access import GrantDep, needs
 from lookalike.api.common import (
     CollectionName,
     InCollection,
@@ -20,12 +21,13 @@ from lookalike.api.common import (
 from lookalike.runtime.service import DEFAULT_COLLECTION, unknown_document
 from lookalike.search.listing import Criteria
 from lookalike.services import clusters, documents, listing
+from lookalike.services.grants import read_document
 
 router = APIRouter(tags=["Documents"])
 
 _DOCUMENT: dict[str, Any] = {
     "type": "object",
-    "description": "Needs a title or a text. Any other field is stored, returned as sent, and filterable.",
+    "description": "Needs a title or a text. Other fields are stored as sent, and filterable.",
     "properties": {
         "id": {
             "type": ["string", "integer", "null"],
@@ -99,10 +101,11 @@ class DeleteQuery(Criteria, InCollection):
     response_model=schemas.Ids,
     openapi_extra=_body({"anyOf": [_DOCUMENT, {"type": "array", "items": _DOCUMENT}]}, _ADS),
 )
-async def add(
+@needs("import")
+async def add_documents(
     request: Request, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
 ) -> Response:
-    """All or nothing. Once this answers, the documents are on disk and have clusters and neighbours."""
+    """All or nothing. Once it answers, the documents are on disk and have neighbours."""
     body = await request.body()
     turn: asyncio.Semaphore = (
         request.app.state.bulk_turns if len(body) > 1_000_000 else asyncio.Semaphore()
@@ -136,10 +139,14 @@ async def delete_matching(
 
 
 @router.get("/documents/{id}", summary="Get a document", response_model=schemas.StoredDocument)
-def get(
-    id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
+@needs("read")
+def get_document(
+    id: PathId,
+    service: ServiceDep,
+    grant: GrantDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Response:
-    return json_reply(documents.get(service, collection, id))
+    return json_reply(grant.shown(read_document(service, collection, id, grant)))
 
 
 @router.put(
@@ -151,7 +158,8 @@ def get(
         _DOCUMENT, {name: value for name, value in _ADS[0].items() if name != "id"}
     ),
 )
-async def replace(
+@needs("import")
+async def replace_document(
     id: PathId,
     request: Request,
     service: ServiceDep,
@@ -170,20 +178,24 @@ async def replace(
     response_model=schemas.StoredDocument,
     openapi_extra=_body(_DOCUMENT, {"price": 58000, "remote": True}),
 )
-async def patch(
+@needs("import")
+async def patch_document(
     id: PathId,
     request: Request,
     service: ServiceDep,
+    grant: GrantDep,
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Response:
     body = await request.body()
-    return json_reply(
-        await run_in_threadpool(lambda: documents.patch(service, collection, id, parse_json(body)))
+    stored = await run_in_threadpool(
+        lambda: documents.patch(service, collection, id, parse_json(body))
     )
+    return json_reply(grant.shown(stored))
 
 
 @router.delete("/documents/{id}", status_code=204, summary="Delete a document")
-def delete(
+@needs("import")
+def delete_document(
     id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
 ) -> None:
     if not documents.remove(service, collection, [id]):
@@ -195,10 +207,15 @@ def delete(
     summary="Get a document's cluster",
     response_model=schemas.DocumentCluster,
 )
-async def cluster(
-    id: PathId, snapshots: SnapshotsDep, collection: CollectionName = DEFAULT_COLLECTION
+@needs("read")
+async def get_document_cluster(
+    id: PathId,
+    snapshots: SnapshotsDep,
+    grant: GrantDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Any:
     """`memberships` shares the document among the clusters that it resembles."""
+    await run_in_threadpool(read_document, snapshots.service, collection, id, grant)
     return await run_in_threadpool(
         clusters.document_cluster, snapshots.service, await snapshots.usable(collection), id
     )
@@ -209,12 +226,15 @@ async def cluster(
     summary="Get a document's top terms",
     response_model=schemas.Items[schemas.Term],
 )
-async def terms(
+@needs("read")
+async def get_document_terms(
     id: PathId,
     snapshots: SnapshotsDep,
+    grant: GrantDep,
     collection: CollectionName = DEFAULT_COLLECTION,
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
 ) -> Any:
+    await run_in_threadpool(read_document, snapshots.service, collection, id, grant)
     snapshot = await snapshots.usable(collection)
     return {
         "items": await run_in_threadpool(

@@ -1,6 +1,7 @@
 """What every request passes through: a request id, CORS, access, size limits, metrics and the log.
 
-It is plain ASGI, and answers `GET /similar/{id}` without the router, which would double that request's cost.
+It is plain ASGI, and answers `GET /similar/{id}` without the router, which would treble that
+request's cost.
 """
 
 import logging
@@ -15,11 +16,12 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive, Scope, Send
 
 from lookalike.api import similar
-from lookalike.api.access import LOCAL_ORIGIN, Access
+from lookalike.api.access import Keyring, collection_in
 from lookalike.api.metrics import request_timer
+from lookalike.api.origins import LOCAL_ORIGIN, SAFE_METHODS, LocalOnly
 from lookalike.api.problems import problem_of
 from lookalike.config import Config
-from lookalike.errors import TooLarge
+from lookalike.errors import TooLarge, Unauthorized
 from lookalike.logs import fields, log
 from lookalike.runtime.queue import explain_failure
 
@@ -34,7 +36,8 @@ _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 class Gateway:
     def __init__(self, app: FastAPI, config: Config) -> None:
         self.app = app
-        self._access = Access(config)
+        self._keyring = Keyring(config)
+        self._local_only = None if config.has_keys else LocalOnly(config)
         self._limits = {
             "/documents": MAX_DOCUMENTS_BODY,
             "/imports": config.max_upload_mb * MEGABYTE,
@@ -104,9 +107,17 @@ class Gateway:
     async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
         method, path, headers = scope["method"], scope["path"], scope["header_values"]
         try:
-            scope["role"] = self._access.role(method, path, headers)
+            if self._local_only:
+                self._local_only.check(method, path, headers)
+            authorization = headers.get(b"authorization", b"")
+            grant = self._keyring.recall(authorization) or await self._keyring.look_up(
+                self.app.state.snapshots.service, authorization
+            )
+            scope["grant"] = grant
+            scope["role"] = "admin" if "users" in grant.needs else "read"
             if method == "GET" and path.startswith("/similar/") and path.count("/") == 2:
                 scope["route_name"] = "/similar/{id}"
+                grant.require("read", collection_in(scope["query_string"]))
                 body = await similar.answer(
                     self.app.state.snapshots, path[len("/similar/") :], scope["query_string"]
                 )
@@ -117,6 +128,8 @@ class Gateway:
                 await send({"type": "http.response.start", "status": 200, "headers": reply_headers})
                 await send({"type": "http.response.body", "body": body})
             else:
+                if grant.refusal and method not in SAFE_METHODS:
+                    raise Unauthorized(grant.refusal)  # before a body is read
                 limit = self._limits.get(path, MAX_OTHER_BODY)
                 if int(headers.get(b"content-length", 0)) > limit:
                     raise TooLarge(_too_large(limit))

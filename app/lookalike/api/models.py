@@ -5,11 +5,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query
 
 from lookalike.api import schemas
+from lookalike.api.access import GrantDep, needs
 from lookalike.api.common import CollectionName, ServiceDep, SnapshotsDep, example
 from lookalike.engine.settings import Settings
 from lookalike.runtime import queue
-from lookalike.runtime.service import COLLECTION_PATTERN, DEFAULT_COLLECTION
+from lookalike.runtime.service import COLLECTION_PATTERN, DEFAULT_COLLECTION, Service
 from lookalike.services import models
+from lookalike.services.grants import Need
+from lookalike.store import collections, tasks
 
 router = APIRouter(tags=["Model"])
 
@@ -29,7 +32,7 @@ def refit(
         bool, Query(description="Learn the vocabulary and weights again, however little changed")
     ] = False,
 ) -> Any:
-    """The task covers every write made before this call. Refits also start by themselves after writes."""
+    """The task covers every write made before this call. Refits also start by themselves."""
     return queue.describe(models.refit(service, collection, full))
 
 
@@ -47,12 +50,16 @@ def list_tasks(
 
 
 @router.get("/tasks/{id}", summary="Follow a task", response_model=schemas.TaskState)
+@needs("import", finds_collection=True)
 def task(
     id: Annotated[str, Path(description="From a 202 reply, or from GET /tasks")],
     service: ServiceDep,
+    grant: GrantDep,
     collection: Annotated[str | None, Query(description="Not needed: task ids are unique")] = None,
 ) -> Any:
     found = queue.get(service, id)
+    need: Need = "import" if found.kind == tasks.IMPORT else "admin"
+    grant.require(need, _collection_of(service, found))
     return queue.describe(found, queue.result(service, found) if found.finished else None)
 
 
@@ -72,7 +79,10 @@ def change_settings(
 
 
 @router.get("/collections", summary="List the collections")
-def list_collections(service: ServiceDep) -> schemas.Items[schemas.CollectionState]:
+@needs("admin", finds_collection=True)
+def list_collections(
+    service: ServiceDep, grant: GrantDep
+) -> schemas.Items[schemas.CollectionState]:
     return schemas.Items(
         items=[
             schemas.CollectionState(
@@ -82,6 +92,7 @@ def list_collections(service: ServiceDep) -> schemas.Items[schemas.CollectionSta
                 model_version=each.model_version,
             )
             for each in models.list_collections(service)
+            if grant.reaches(each.name)
         ]
     )
 
@@ -89,7 +100,15 @@ def list_collections(service: ServiceDep) -> schemas.Items[schemas.CollectionSta
 @router.delete(
     "/collections/{name}", status_code=204, summary="Delete a collection with all that it holds"
 )
+@needs("admin", finds_collection=True)
 def delete_collection(
-    name: Annotated[str, Path(pattern=COLLECTION_PATTERN)], service: ServiceDep
+    name: Annotated[str, Path(pattern=COLLECTION_PATTERN)], service: ServiceDep, grant: GrantDep
 ) -> None:
+    grant.require("admin", name)
     models.delete_collection(service, name)
+
+
+def _collection_of(service: Service, task: tasks.Task) -> str | None:
+    with service.db.read() as connection:
+        collection = collections.by_id(connection, task.collection_id)
+    return collection.name if collection else None

@@ -5,9 +5,10 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
+from fastapi.routing import iter_route_contexts
 from fastapi.staticfiles import StaticFiles
 
-from lookalike.api.access import is_public
+from lookalike.api.access import need_of, public
 from lookalike.api.problems import MEDIA_TYPE, Problem
 
 DESCRIPTION = """
@@ -22,6 +23,7 @@ def add_swagger(app: FastAPI) -> None:
     app.mount("/docs/assets", StaticFiles(packages=[("fastapi_swagger", "resources")]))
 
     @app.get("/docs", include_in_schema=False)
+    @public
     async def page() -> HTMLResponse:
         return get_swagger_ui_html(
             openapi_url="openapi.json",
@@ -37,13 +39,13 @@ def add_swagger(app: FastAPI) -> None:
 
     def schema() -> dict[str, Any]:
         if not completed:
-            completed.update(_complete(generate()))
+            completed.update(_complete(generate(), app))
         return completed
 
     app.openapi = schema  # type: ignore[method-assign]
 
 
-def _complete(schema: dict[str, Any]) -> dict[str, Any]:
+def _complete(schema: dict[str, Any], app: FastAPI) -> dict[str, Any]:
     """Add what the gateway does, of which the routers know nothing: keys and problems."""
     components = schema["components"]
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
@@ -51,6 +53,11 @@ def _complete(schema: dict[str, Any]) -> dict[str, Any]:
     for unused in ("HTTPValidationError", "ValidationError"):
         components["schemas"].pop(unused, None)
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    endpoints = {
+        (route.path_format, method.lower()): route.endpoint
+        for route in iter_route_contexts(app.routes)
+        for method in route.methods or ()
+    }
     for path, operations in schema["paths"].items():
         for method, operation in operations.items():
             operation["responses"].pop("422", None)
@@ -62,6 +69,7 @@ def _complete(schema: dict[str, Any]) -> dict[str, Any]:
                 "description": "Try again after Retry-After",
                 "content": content,
             }
-            if not is_public(method.upper(), path):
+            if need := need_of(endpoints[path, method]):
+                operation["x-needs"] = need
                 operation["security"] = [{"key": []}, {}]
     return schema

@@ -4,6 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 
 from lookalike.api import schemas
+from lookalike.api.access import public
 from lookalike.api.common import ServiceDep
 from lookalike.api.metrics import exposition
 from lookalike.runtime.service import DEFAULT_COLLECTION
@@ -12,11 +13,13 @@ router = APIRouter(tags=["System"])
 
 
 @router.get("/health", summary="Check that the process is alive")
+@public
 async def health() -> schemas.Status:
     return schemas.Status()
 
 
 @router.get("/ready", summary="Check that the database answers")
+@public
 def ready(service: ServiceDep) -> schemas.Status:
     service.collection(DEFAULT_COLLECTION)
     return schemas.Status()

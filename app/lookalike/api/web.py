@@ -3,16 +3,15 @@
 from pathlib import Path
 from typing import Literal
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Response
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from lookalike.api.access import Access
-from lookalike.config import Config
-from lookalike.errors import Unauthorized
+from lookalike.api.access import GrantDep, public
+from lookalike.services.grants import Need
 
 FOLDER = Path(__file__).resolve().parents[1] / "web"
 CONTENT_SECURITY_POLICY = (
@@ -22,13 +21,16 @@ CONTENT_SECURITY_POLICY = (
 _HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-cache",  # revalidated by ETag, so that an upgrade never mixes old and new modules
+    # Files are revalidated by ETag, so that an upgrade never mixes old and new modules.
+    "Cache-Control": "no-cache",
 }
 _OUTSIDE_THE_FOLDER = {"/": "/index.html", "/widget.js": "/widget.js"}
 
 
 class KeyRole(BaseModel):
     role: Literal["admin", "read", "public"]
+    actions: list[Need]
+    collections: list[str] | None  # None stands for all of them.
 
 
 class _Files(StaticFiles):
@@ -45,17 +47,18 @@ class _TopLevel(_Files):
         await super().__call__({**scope, "path": _OUTSIDE_THE_FOLDER[scope["path"]]}, receive, send)
 
 
-def add_explorer(app: FastAPI, config: Config) -> None:
-    access = Access(config)
-
+def add_explorer(app: FastAPI) -> None:
     @app.get("/web/role", include_in_schema=False)
-    async def role(request: Request, response: Response) -> KeyRole:
-        """What the key may do, told without a refusal, which browsers log. A wrong or missing key is `public`."""
+    @public
+    async def role(grant: GrantDep, response: Response) -> KeyRole:
+        """What the key may do, told without a refusal, which browsers log."""
         response.headers["Cache-Control"] = "no-store"
-        try:
-            return KeyRole(role=access.role("GET", "/clusters", request.scope["header_values"]))
-        except Unauthorized:
-            return KeyRole(role="public")
+        needs = grant.needs
+        return KeyRole(
+            role="admin" if "admin" in needs else "read" if "read" in needs else "public",
+            actions=sorted(needs),
+            collections=None if grant.collections is None else sorted(grant.collections),
+        )
 
     top_level = GZipMiddleware(_TopLevel(directory=FOLDER), compresslevel=4)
     app.routes.extend(Route(path, top_level, methods=["GET"]) for path in _OUTSIDE_THE_FOLDER)

@@ -6,17 +6,18 @@ import sys
 
 import typer
 
-from lookalike.cli import analyses, models, serving, transfer
+from lookalike.cli import analyses, keys, models, serving, transfer
 from lookalike.errors import LookalikeError
 
 app = typer.Typer(
-    help="Similar job ads, clusters and market analysis. Commands work with or without a running server.",
+    help="Similar job ads, clusters and market analysis. Commands need no running server.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
 for commands in (serving.commands, transfer.commands, models.commands, analyses.commands):
     app.add_typer(commands)
+app.add_typer(keys.commands, name="keys")
 
 
 def main() -> None:

@@ -1,0 +1,140 @@
+"""What the caller of a request may do and see."""
+
+import math
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, Literal, Self, get_args
+
+import orjson
+
+from lookalike.documents import Document, closing_time
+from lookalike.engine.fields import Fields
+from lookalike.errors import Forbidden, Unauthorized
+from lookalike.runtime.service import Service, unknown_document
+from lookalike.search.filters import parse_filter
+from lookalike.services import documents
+
+# A key is given actions. From those and its limits follow the finer needs that routes declare.
+Action = Literal["read", "write", "admin"]
+Need = Literal["read", "list", "users", "write", "import", "admin"]
+EVERYTHING = "*"
+
+_REQUIREMENTS: dict[Need, str] = {
+    "read": "a key with the action read",
+    "list": "the admin key, or a scoped key with the action read",
+    "users": "the admin key, or a key with the actions read and write",
+    "write": "the admin key, or a key with the action write",
+    "import": "the admin key, or a key with the action write and no filter",
+    "admin": "the admin key",
+}
+
+
+@dataclass(frozen=True)
+class Access:
+    fields: frozenset[str] | None = None
+    filters: tuple[str, ...] = ()
+    closed: bool = True
+
+    def allows(self, field: str) -> bool:
+        if self.fields is None or field == "id":
+            return True
+        return any(field == name or field.startswith(f"{name}.") for name in self.fields)
+
+    def admits(self, document: Document) -> bool:
+        part: Any = SimpleNamespace(fields=Fields.of([document]))
+        conditions = map(parse_filter, self.filters)
+        return all(bool(len(each.rows_in(part))) != each.negated for each in conditions)
+
+    def visible(self, document: Document, prefix: str = "") -> Document:
+        shown = {}
+        for name, value in document.items():
+            if self.allows(prefix + name):
+                shown[name] = value
+            elif isinstance(value, dict) and (inner := self.visible(value, f"{prefix}{name}.")):
+                shown[name] = inner
+        return shown
+
+
+UNRESTRICTED = Access()
+
+
+@dataclass(frozen=True)
+class Grant:
+    needs: frozenset[Need]
+    collections: frozenset[str] | None = None  # None stands for all of them.
+    access: Access = UNRESTRICTED
+    refusal: str | None = None  # Why the caller counts as having no key.
+
+    @classmethod
+    def scoped(
+        cls,
+        actions: Collection[Action],
+        collections: Collection[str],
+        fields: Collection[str],
+        filters: Collection[str] = (),
+        closed: bool = False,
+    ) -> Self:
+        reads, writes = "read" in actions, "write" in actions
+        met: dict[Need, bool] = {
+            "read": reads,
+            "list": reads,
+            "users": reads and writes,
+            "write": writes,
+            "import": writes and not filters,
+            "admin": False,
+        }
+        needs = frozenset(need for need in met if met[need] or "admin" in actions)
+        shown = _names(fields) if "read" in needs else frozenset[str]()
+        return cls(needs, _names(collections), Access(shown, tuple(filters), closed))
+
+    def reaches(self, collection: str | None) -> bool:
+        """None stands for the whole service."""
+        return self.collections is None or collection in self.collections
+
+    def require(self, need: Need, collection: str | None) -> None:
+        """None stands for the whole service."""
+        self.require_somewhere(need)
+        if not self.reaches(collection):
+            wanted = "every collection" if collection is None else f"the collection {collection!r}"
+            raise Forbidden(f"This needs a key that reaches {wanted}")
+
+    def require_somewhere(self, need: Need) -> None:
+        if self.refusal:
+            raise Unauthorized(self.refusal)
+        if need not in self.needs:
+            raise Forbidden(f"This needs {_REQUIREMENTS[need]}")
+
+    def shown(self, body: bytes) -> bytes:
+        """A document's JSON without the fields that the key may not see."""
+        if self.access.fields is None:
+            return body
+        return orjson.dumps(self.access.visible(orjson.loads(body)))
+
+    def guard(self, document: Document) -> None:
+        """Refuses a write to, or of, a document outside the key's filter."""
+        if not self.access.admits(document):
+            raise Forbidden(
+                f"The document {document['id']!r} is outside this key's filter; nothing was changed"
+            )
+
+
+def read_document(service: Service, collection: str, document_id: str, grant: Grant) -> bytes:
+    """Its whole JSON. One that is out of the key's sight is refused as if it did not exist."""
+    body = documents.get(service, collection, document_id)
+    if not grant.access.closed and (closing_time(orjson.loads(body)) or math.inf) <= time.time():
+        raise unknown_document(collection, document_id)
+    if grant.access.filters and not grant.access.admits(orjson.loads(body)):
+        raise unknown_document(collection, document_id)
+    return body
+
+
+def _names(names: Collection[str]) -> frozenset[str] | None:
+    return None if EVERYTHING in names else frozenset(names)
+
+
+ADMIN = Grant(frozenset(get_args(Need)))
+NO_KEY = Grant(frozenset(), refusal="Send a key, in the header Authorization: Bearer KEY")
+WRONG_KEY = Grant(frozenset(), refusal="The key is wrong, or has been revoked")
+EXPIRED_KEY = Grant(frozenset(), refusal="The key has expired")
