@@ -33,8 +33,8 @@ def listen(config: Config, host: str, port: int, workers: int) -> list[socket.so
         raise InvalidInput(f"Cannot listen on {host}:{port}: {error.strerror}") from None
     if workers == 1 or sys.platform != "linux":
         return [shared] * workers
-    # On one socket the quickest worker takes nearly every connection; Linux spreads them over several.
-    # The plain bind above has shown that no other server has the port.
+    # On one socket the quickest worker takes nearly every connection; Linux spreads them over
+    # several. The plain bind above has shown that no other server has the port.
     address = shared.getsockname()[:2]
     shared.close()
     return [
@@ -53,7 +53,7 @@ def serve(config: Config, sockets: list[socket.socket]) -> None:
 
 
 def _supervise(config: Config, sockets: list[socket.socket]) -> None:
-    """Replace workers that die. Their sockets stay open meanwhile, so waiting connections are not lost."""
+    """Replace workers that die. Their sockets stay open, so waiting connections are not lost."""
 
     def start(listener: socket.socket) -> BaseProcess:
         process = multiprocessing.get_context("spawn").Process(
@@ -83,13 +83,14 @@ def _supervise(config: Config, sockets: list[socket.socket]) -> None:
 def _work(config: Config, listener: socket.socket) -> None:
     import uvicorn
 
+    from lookalike.api.connections import LimitedProtocol
     from lookalike.main import create_app
     from lookalike.runtime.runner import exit_with_parent
 
     configure_logging(config.log_level)
     exit_with_parent()
     app = create_app(config)
-    # NumPy gives up the interpreter often, and by default waits 5 ms to get it back from a busy thread.
+    # NumPy gives up the interpreter often, and by default waits 5 ms to get it back.
     sys.setswitchinterval(0.0002)
     gc.freeze()
     # Uvicorn raises the signal again once it has shut down in good order.
@@ -97,6 +98,7 @@ def _work(config: Config, listener: socket.socket) -> None:
         signal.signal(number, lambda *_: sys.exit(0))
     options = uvicorn.Config(
         app,
+        http=LimitedProtocol,
         ws="none",
         log_config=None,
         access_log=False,

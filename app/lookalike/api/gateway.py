@@ -60,6 +60,8 @@ class Gateway:
         # Routes match the raw path: once decoded, the id a%2Fterms would be the terms of a.
         scope["path"] = scope["raw_path"].partition(b"?")[0].decode(errors="replace")
         headers = scope["header_values"] = dict(scope["headers"])
+        if headers.get(b"x-forwarded-proto", b"").lower().startswith(b"https"):
+            scope["scheme"] = "https"  # It shapes only the caller's own redirects.
         given_id = headers.get(b"x-request-id")
         request_id = (
             given_id
