@@ -1,15 +1,18 @@
-"""A throwaway PostgreSQL server on loopback."""
+"""A throwaway PostgreSQL server on loopback, and a PgBouncer to put before it."""
 
 import os
 import secrets
 import shutil
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 
-from tests.support import free_port
+from tests.support import eventually, free_port
+
+PGBOUNCER = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
 
 
 def programs():
@@ -62,8 +65,34 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
 
+    @contextmanager
+    def pooled(self, url):
+        """The URL of the same database behind a PgBouncer in transaction mode."""
+        port, settings = free_port(), self._folder / "pgbouncer.ini"
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._port} user=postgres\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\n"
+            "default_pool_size = 4\nserver_round_robin = 1\n"
+        )
+        pooled = url.replace(f":{self._port}/", f":{port}/")
+        with subprocess.Popen([PGBOUNCER, "--quiet", settings], user=self._user) as process:
+            try:
+                eventually(lambda: _answers(pooled))
+                yield pooled
+            finally:
+                process.kill()
+
     def _run(self, program, *arguments):
         command = [programs() / program, "-D", self._folder / "data", *arguments]
         subprocess.run(
             command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL
         )
+
+
+def _answers(url):
+    try:
+        psycopg.connect(url).close()
+    except psycopg.OperationalError:
+        return False
+    return True

@@ -3,6 +3,7 @@
 import ipaddress
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import quote
 
 from pydantic import (
     BeforeValidator,
@@ -94,7 +95,12 @@ class Config(BaseSettings):
     def url(self) -> str:
         if self.database_url is not None:
             return self.database_url.get_secret_value()
-        return f"sqlite:///{self.data_dir.resolve() / 'lookalike.db'}"
+        return sqlite_url(self.data_dir / "lookalike.db")
+
+
+def sqlite_url(file: Path) -> str:
+    """Quoted, or a folder named `what?` or `job%20ads` would be read as parts of an address."""
+    return f"sqlite:///{quote(str(file.resolve()))}"
 
 
 def load_config() -> Config:

@@ -1,4 +1,4 @@
-"""Errors that are meant for users. Each message names the cause and, where there is one, the remedy."""
+"""Errors that are meant for users. Each message names the cause and any remedy."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -57,6 +57,16 @@ class Unavailable(LookalikeError):
 
     status = 503
     code = "unavailable"
+
+
+class DatabaseUnavailable(Unavailable):
+    """`reason` may name hosts and users, so it is for the log and the command line alone."""
+
+    code = "database_unavailable"
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("The database cannot be reached; try again shortly")
+        self.reason = reason
 
 
 def describe_validation(errors: Iterable[Mapping[str, Any]]) -> str:

@@ -6,8 +6,8 @@ import sys
 
 import typer
 
-from lookalike.cli import analyses, keys, models, serving, transfer
-from lookalike.errors import LookalikeError
+from lookalike.cli import analyses, backup, keys, models, serving, transfer
+from lookalike.errors import DatabaseUnavailable, LookalikeError
 
 app = typer.Typer(
     help="Similar job ads, clusters and market analysis. Commands need no running server.",
@@ -15,7 +15,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (serving.commands, transfer.commands, models.commands, analyses.commands):
+for commands in (
+    serving.commands,
+    transfer.commands,
+    models.commands,
+    analyses.commands,
+    backup.commands,
+):
     app.add_typer(commands)
 app.add_typer(keys.commands, name="keys")
 
@@ -31,5 +37,8 @@ def main() -> None:
     except LookalikeError as error:
         from lookalike.cli.common import printable
 
-        typer.echo(f"Error: {printable(error.detail)}", err=True)
+        detail = error.detail
+        if isinstance(error, DatabaseUnavailable):
+            detail = f"The database cannot be used: {error.reason}"
+        typer.echo(f"Error: {printable(detail)}", err=True)
         sys.exit(1)

@@ -10,16 +10,19 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
 
-from lookalike.errors import InvalidInput, Unavailable
+from lookalike.errors import DatabaseUnavailable, InvalidInput, Unavailable
 from lookalike.logs import fields, log
 
 __all__ = ["Connection", "Database", "Stamp", "upsert"]
 
-# Asking PostgreSQL on every request would halve the throughput. Instead a reader may trust its last answer for
-# this long, and a writer waits as long before it acknowledges, so no process serves what is known to be stale.
+# Asking PostgreSQL on every request would halve the throughput. Instead a reader may trust its last
+# answer for this long, and a writer waits as long before it acknowledges, so none is served stale.
 POSTGRES_TRUST_SECONDS = 0.005
 _BUSY_SECONDS = 120
 _POOL = {"pool_size": 5, "max_overflow": 15, "pool_timeout": _BUSY_SECONDS}
+# PostgreSQL's codes are for a lack of privilege, a read-only server, and no schema to create in.
+_REFUSALS = ("42501", "25006", "3F000", "SQLITE_NOTADB", "SQLITE_CORRUPT")
+_FULL_DISK = ("disk is full", "disk i/o", "disk quota", "no space")
 
 
 class Stamp(NamedTuple):
@@ -34,7 +37,7 @@ class Database:
         self.is_sqlite = address.get_backend_name() == "sqlite"
         self.trust_seconds = 0.0 if self.is_sqlite else POSTGRES_TRUST_SECONDS
         self.engine = _sqlite_engine(address) if self.is_sqlite else _postgres_engine(address)
-        # SQLite's own waiting is by sleeping and retrying; within a process, a queue is fairer and quicker.
+        # SQLite waits by sleeping and retrying; within a process, a queue is fairer and quicker.
         self._writer: AbstractContextManager[Any] = (
             threading.Lock() if self.is_sqlite else nullcontext()
         )
@@ -53,7 +56,7 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """All or nothing. When the block has ended, the change is on disk and every process will see it."""
+        """All or nothing. After the block, the change is on disk and every process will see it."""
         with self._writer, self._availability(), self.engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -63,7 +66,8 @@ class Database:
 
     def stamp(self, name: str) -> Stamp | None:
         """How far a collection has changed. It is asked per request, so it bypasses SQLAlchemy."""
-        query = f"SELECT id, stamp, revision FROM collections WHERE name = {'?' if self.is_sqlite else '%s'}"
+        mark = "?" if self.is_sqlite else "%s"
+        query = f"SELECT id, stamp, revision FROM collections WHERE name = {mark}"
         with self._watcher_lock:
             try:
                 if self._watcher is None:
@@ -98,14 +102,23 @@ class Database:
     def _availability(self) -> Iterator[None]:
         try:
             yield
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-            reason = str(getattr(error, "orig", error))
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            if not _is_refusal(error):
+                raise
+            reason = str(getattr(error, "orig", error)).partition("\nLINE ")[0]
             log.warning("database unavailable", extra=fields(reason=reason))
-            if "disk" in reason.lower() or "no space" in reason.lower():
+            if any(sign in reason.lower() for sign in _FULL_DISK):
                 raise disk_full() from error
-            raise Unavailable(
-                "The database cannot be reached; try again shortly", "database_unavailable"
-            ) from error
+            raise DatabaseUnavailable(reason) from error
+
+
+def _is_refusal(error: Exception) -> bool:
+    """Whether the database is at fault, and not the query."""
+    if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
+        return True
+    cause = getattr(error, "orig", None)
+    code = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None)
+    return code in _REFUSALS
 
 
 def disk_full() -> Unavailable:
@@ -117,7 +130,7 @@ def disk_full() -> Unavailable:
 def upsert(
     connection: Connection, table: Table, rows: list[tuple[Any, ...]], only_if: str = "TRUE"
 ) -> None:
-    """Insert or replace rows that hold every column, in order. Plain SQL: it halves the cost of a bulk write."""
+    """Insert or replace rows that hold every column, in order. Plain SQL halves the cost."""
     names = [column.name for column in table.columns]
     keys = [column.name for column in table.primary_key]
     marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(names))
@@ -140,7 +153,8 @@ def _parse(url: str) -> URL:
     if address.drivername == "sqlite" and address.database not in (None, "", ":memory:"):
         return address
     raise InvalidInput(
-        "LOOKALIKE_DATABASE_URL must look like postgresql://user:password@host/database or sqlite:///path/file.db",
+        "LOOKALIKE_DATABASE_URL must look like postgresql://user:password@host/database "
+        "or sqlite:///path/file.db",
         "invalid_setting",
     )
 
@@ -154,7 +168,9 @@ def _engine(address: URL, **options: Any) -> Engine:
 def _postgres_engine(address: URL) -> Engine:
     timeouts = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 15}
     unset = {name: value for name, value in timeouts.items() if name not in address.query}
-    return _engine(address, pool_pre_ping=True, connect_args=unset)
+    # A prepared statement belongs to one server connection, which a pooler in transaction mode
+    # hands to any client. For the same reason, nothing here may outlive its transaction.
+    return _engine(address, pool_pre_ping=True, connect_args={**unset, "prepare_threshold": None})
 
 
 def _sqlite_engine(address: URL) -> Engine:
@@ -162,9 +178,8 @@ def _sqlite_engine(address: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.execute(
-            "PRAGMA page_size = 16384"
-        )  # several ads to a page; only a new file takes it
+        # This puts several ads on a page. Only a new file takes it.
+        connection.execute("PRAGMA page_size = 16384")
         _use_wal(connection)
         for pragma in ("synchronous = FULL", "foreign_keys = ON", "journal_size_limit = 67108864"):
             connection.execute(f"PRAGMA {pragma}")
