@@ -7,6 +7,8 @@ import pytest
 from lookalike.config import Config
 from lookalike.runtime.service import Service
 from lookalike.services.backup import back_up
+from lookalike.store import collections, tables
+from lookalike.store.database import upsert
 from tests.postgres import PGBOUNCER
 from tests.support import ads, hit_ids, lookalike, ok, refit
 
@@ -16,6 +18,17 @@ def test_the_database_lies_in_the_data_folder_whatever_its_name(tmp_path, name):
     Service(Config(data_dir=tmp_path / name)).close()
     assert list(tmp_path.iterdir()) == [tmp_path / name]
     assert (tmp_path / name / "lookalike.db").stat().st_size > 0
+
+
+def test_an_upsert_takes_any_numbers_and_repeated_keys(database_url, tmp_path):
+    service = Service(Config(data_dir=tmp_path, database_url=database_url))
+    with closing(service), service.db.write() as connection:
+        owner = collections.lock(connection, "jobs").id
+        for times in ([("a", 1), ('{"b",}', 2.5)], [("a", 5), ("a", 3)]):
+            rows = [(owner, "ann", document, "like", at) for document, at in times]
+            upsert(connection, tables.feedback, rows, "excluded.at > feedback.at")
+        stored = connection.exec_driver_sql("SELECT document_id, at FROM feedback")
+        assert dict(stored.all()) == {"a": 5, '{"b",}': 2.5}
 
 
 @pytest.mark.skipif(PGBOUNCER is None, reason="PgBouncer is not installed")

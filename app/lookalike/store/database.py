@@ -5,10 +5,21 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    Table,
+    create_engine,
+    event,
+    exc,
+    make_url,
+)
 
 from lookalike.errors import DatabaseUnavailable, InvalidInput, Unavailable
 from lookalike.logs import fields, log
@@ -22,6 +33,7 @@ _BUSY_SECONDS = 120
 _POOL = {"pool_size": 5, "max_overflow": 15, "pool_timeout": _BUSY_SECONDS}
 # PostgreSQL's codes are for a lack of privilege, a read-only server, and no schema to create in.
 _REFUSALS = ("42501", "25006", "3F000", "SQLITE_NOTADB", "SQLITE_CORRUPT")
+_ARRAY_TYPES = {int: "int8", float: "float8", str: "text", bytes: "bytea"}
 _FULL_DISK = ("disk is full", "disk i/o", "disk quota", "no space")
 
 
@@ -131,16 +143,35 @@ def upsert(
     connection: Connection, table: Table, rows: list[tuple[Any, ...]], only_if: str = "TRUE"
 ) -> None:
     """Insert or replace rows that hold every column, in order. Plain SQL halves the cost."""
+    if not rows:
+        return
     names = [column.name for column in table.columns]
     keys = [column.name for column in table.primary_key]
-    marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(names))
+    key_of = itemgetter(*map(names.index, keys))
+    if connection.dialect.name == "sqlite":
+        values = f"VALUES ({', '.join(['?'] * len(names))})"
+    elif len(rows) == 1 or len(set(map(key_of, rows))) < len(rows):
+        values = f"VALUES ({', '.join(['%s'] * len(names))})"
+    else:
+        # PostgreSQL plans an unprepared statement for each row, so columns go as arrays in one.
+        # That one cannot write a key twice.
+        types = [_ARRAY_TYPES[column.type.python_type] for column in table.columns]
+        arrays = ", ".join(f"%b::{name}[]" for name in types)
+        values = f"SELECT * FROM unnest({arrays})"
+        rows = [tuple(map(_array, table.columns, zip(*rows, strict=True)))]
     updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in keys)
-    if rows:
-        connection.exec_driver_sql(
-            f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks}) "
-            f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {updates} WHERE {only_if}",
-            rows,
-        )
+    connection.exec_driver_sql(
+        f"INSERT INTO {table.name} ({', '.join(names)}) {values} "
+        f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {updates} WHERE {only_if}",
+        rows,
+    )
+
+
+def _array(column: ColumnElement[Any], values: tuple[Any, ...]) -> list[Any]:
+    """The driver refuses an array that mixes integers and floats."""
+    if column.type.python_type is float:
+        return [None if value is None else float(value) for value in values]
+    return list(values)
 
 
 def _parse(url: str) -> URL:
