@@ -45,6 +45,7 @@ class Checked(NamedTuple):
     body: bytes
     digest: int  # of the content, whatever the order of its fields
     expires_at: float | None  # its `closing_time`
+    closed_at: float | None = None  # when it left its feed
 
 
 class Change(NamedTuple):
@@ -115,11 +116,9 @@ def check_id(value: object) -> str:
 def check_document(raw: object) -> Checked:
     """Normalise a parsed JSON object, or raise InvalidInput naming the bad field."""
     if not isinstance(raw, dict):
-        raise InvalidInput("a document must be a JSON object", "invalid_document")
+        raise _invalid("a document must be a JSON object")
     if len(raw) > MAX_FIELDS:
-        raise InvalidInput(
-            f"a document has at most {MAX_FIELDS} fields, not {len(raw)}", "invalid_document"
-        )
+        raise _invalid(f"a document has at most {MAX_FIELDS} fields, not {len(raw)}")
 
     document: Document = {}
     budget = [MAX_VALUES]
@@ -128,22 +127,28 @@ def check_document(raw: object) -> Checked:
             if name != "id" or value is not None:
                 document[_clean(name, 0, budget)] = _check_field(name, value, budget)
         except ValueError as error:
-            raise InvalidInput(f"field {name[:80]!r}: {error}", "invalid_document") from None
+            raise _invalid(f"field {name[:80]!r}: {error}") from None
     _settle_text(document)
 
     try:
         if "id" not in document:
-            content = orjson.dumps(document, option=orjson.OPT_SORT_KEYS)
-            document = {"id": hashlib.sha256(content).hexdigest()[:24], **document}
+            document = {"id": derived_id(document), **document}
         body = orjson.dumps(document)
     except orjson.JSONEncodeError as error:
-        raise InvalidInput(_unencodable(document, error), "invalid_document") from None
+        raise _invalid(_unencodable(document, error)) from None
     if len(body) > MAX_DOCUMENT_BYTES:
-        raise InvalidInput(
-            f"a document holds at most {MAX_DOCUMENT_BYTES:,} bytes", "invalid_document"
-        )
+        raise _invalid(f"a document holds at most {MAX_DOCUMENT_BYTES:,} bytes")
     digest = xxhash.xxh3_64_intdigest(orjson.dumps(document, option=orjson.OPT_SORT_KEYS)) >> 1
     return Checked(document["id"], body, digest, closing_time(document))
+
+
+def derived_id(content: Document) -> str:
+    """The id of what has none: the same for the same fields, in any order."""
+    return hashlib.sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()[:24]
+
+
+def _invalid(detail: str) -> InvalidInput:
+    return InvalidInput(detail, "invalid_document")
 
 
 def _unencodable(document: Document, error: Exception) -> str:
@@ -217,4 +222,4 @@ def _settle_text(document: Document) -> None:
                 document["text"] = document.pop(alias)
                 break
     if not (document.get("title") or "").strip() and not (document.get("text") or "").strip():
-        raise InvalidInput("a document needs a 'title' or a 'text'", "invalid_document")
+        raise _invalid("a document needs a 'title' or a 'text'")

@@ -1,96 +1,120 @@
 """Writing, reading and deleting documents."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import orjson
 
-from lookalike.documents import TEXT_ALIASES, Checked, check_document, check_id
+from lookalike.documents import TEXT_ALIASES, Checked, Document, check_document, check_id
 from lookalike.errors import InvalidInput, TooLarge
 from lookalike.runtime.service import Service, unknown_document
 from lookalike.store import collections, documents
 from lookalike.store.collections import Collection
 from lookalike.store.database import Connection
-from lookalike.store.documents import Written
+from lookalike.store.documents import Stored, Written
 
 MAX_BATCH = 50_000
 _SCAN_ROWS = 1000
 
+# A guard sees the old and the new version of each document of a write, and raises to refuse it.
+Guard = Callable[[Document], None]
 
-def add(service: Service, collection: str, payload: Any) -> list[str]:
-    """One parsed JSON document or an array of them: all are stored, or none. Returns their ids."""
-    if not isinstance(payload, list):
-        checked = [check_document(payload)]
-    elif len(payload) > MAX_BATCH:
-        raise TooLarge(
-            f"A request takes at most {MAX_BATCH:,} documents; send several, or use POST /imports"
-        )
-    else:
-        checked = []
-        try:
-            for item in payload:
-                checked.append(check_document(item))
-        except InvalidInput as error:
-            raise InvalidInput(
-                f"Item {len(checked)}: {error.detail}. Nothing was stored.", error.code
-            ) from None
-    write(service, collection, checked)
+
+def add(service: Service, collection: str, payload: Any, guard: Guard | None = None) -> list[str]:
+    """One parsed JSON document or an array: all are stored, or none. Returns their ids."""
+    checked = _check_all(payload) if isinstance(payload, list) else [check_document(payload)]
+    write(service, collection, checked, guard)
     return [document.id for document in checked]
 
 
+def _check_all(items: list[Any]) -> list[Checked]:
+    if len(items) > MAX_BATCH:
+        limit = f"A request takes at most {MAX_BATCH:,} documents"
+        raise TooLarge(f"{limit}; send several, or use POST /imports")
+    checked = []
+    for place, item in enumerate(items):
+        try:
+            checked.append(check_document(item))
+        except InvalidInput as error:
+            detail = f"Item {place}: {error.detail}. Nothing was stored."
+            raise InvalidInput(detail, error.code) from None
+    return checked
+
+
 def write(
-    service: Service, collection: str, checked: Sequence[Checked], feed: str | None = None
+    service: Service, collection: str, checked: Sequence[Checked], guard: Guard | None = None
 ) -> Written:
     """One transaction. Documents that are stored already, unchanged, cause no refit."""
     with service.db.write() as connection:
-        written = documents.write(
-            connection, collections.lock(connection, collection), checked, feed
-        )
+        locked = collections.lock(connection, collection)
+        if guard is not None:
+            _guard_stored(connection, locked, [document.id for document in checked], guard)
+            for document in checked:
+                guard(orjson.loads(document.body))
+        written = documents.write(connection, locked, checked)
     if len(checked) > 100:
         service.wake_runner()
     return written
 
 
-def get(service: Service, collection: str, document_id: str) -> bytes:
-    """As JSON."""
+def stored(service: Service, collection: str, document_id: str, open_only: bool = False) -> Stored:
+    """With `open_only`, an expired or closed document is as unknown as one that never was."""
     with service.db.read() as connection:
-        return body_of(connection, collections.get(connection, collection), document_id)
+        found = _stored(connection, collections.get(connection, collection), document_id)
+    if open_only and not found.is_open(time.time()):
+        raise unknown_document(collection, document_id)
+    return found
+
+
+def get(service: Service, collection: str, document_id: str, open_only: bool = False) -> bytes:
+    """As JSON."""
+    return stored(service, collection, document_id, open_only).body
 
 
 def body_of(connection: Connection, collection: Collection, document_id: str) -> bytes:
-    if not (found := documents.bodies(connection, collection.id, _valid([document_id]))):
-        raise unknown_document(collection.name, document_id)
-    return found[document_id]
+    return _stored(connection, collection, document_id).body
 
 
 def replace(
-    service: Service, collection: str, document_id: str, payload: Any
+    service: Service, collection: str, document_id: str, payload: Any, guard: Guard | None = None
 ) -> tuple[bytes, bool]:
     """The stored JSON, and whether the document is new."""
     checked = check_document(_with_id(payload, document_id))
-    return checked.body, write(service, collection, [checked]).added == 1
+    written = write(service, collection, [checked], guard)
+    return checked.body, written.added == 1
 
 
-def patch(service: Service, collection: str, document_id: str, payload: Any) -> bytes:
+def patch(
+    service: Service, collection: str, document_id: str, payload: Any, guard: Guard | None = None
+) -> bytes:
     """A JSON merge patch (RFC 7396): a null removes a field."""
     changes = _with_id(payload, document_id)
     with service.db.write() as connection:
         locked = collections.lock(connection, collection, create=False)
-        stored = orjson.loads(body_of(connection, locked, document_id))
+        old = orjson.loads(body_of(connection, locked, document_id))
+        if guard is not None:
+            guard(old)
         for alias in TEXT_ALIASES:
-            if alias in changes and alias not in stored and "text" not in changes:
+            if alias in changes and alias not in old and "text" not in changes:
                 changes["text"] = changes.pop(alias)
-        checked = check_document(_merged(stored, changes))
-        documents.write(connection, locked, [checked])
+        checked = check_document(_merged(old, changes))
+        if guard is not None:
+            guard(orjson.loads(checked.body))
+        documents.amend(connection, locked, checked)
     return checked.body
 
 
-def remove(service: Service, collection: str, ids: Sequence[str]) -> int:
+def remove(
+    service: Service, collection: str, ids: Sequence[str], guard: Guard | None = None
+) -> int:
     """How many of the documents existed."""
+    ids = _valid(ids)
     with service.db.write() as connection:
-        return documents.remove(
-            connection, collections.lock(connection, collection, create=False), _valid(ids)
-        )
+        locked = collections.lock(connection, collection, create=False)
+        if guard is not None:
+            _guard_stored(connection, locked, ids, guard)
+        return documents.remove(connection, locked, ids)
 
 
 def scan(
@@ -107,6 +131,22 @@ def scan(
             return
         yield batch
         last = batch[-1][0]
+
+
+def _stored(connection: Connection, collection: Collection, document_id: str) -> Stored:
+    found = documents.stored(connection, collection.id, _valid([document_id]))
+    if not found:
+        raise unknown_document(collection.name, document_id)
+    return found[document_id]
+
+
+def _guard_stored(
+    connection: Connection, locked: Collection, ids: Sequence[str], guard: Guard
+) -> None:
+    for start in range(0, len(ids), _SCAN_ROWS):
+        bodies = documents.bodies(connection, locked.id, ids[start : start + _SCAN_ROWS])
+        for body in bodies.values():
+            guard(orjson.loads(body))
 
 
 def _valid(ids: Sequence[str]) -> list[str]:

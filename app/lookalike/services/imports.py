@@ -154,10 +154,8 @@ class _Destination:
 
     def _compare(self, batch: list[Checked], _: Future[None]) -> None:
         with self._service.db.read() as connection:
-            stored = feeds.digests(
-                connection, self._collection_id, [document.id for document in batch]
-            )
-        unchanged = sum(stored.get(document.id) == document.digest for document in batch)
+            stored = documents.states(connection, self._collection_id, [d.id for d in batch])
+        unchanged = sum(d.id in stored and stored[d.id].is_same(d) for d in batch)
         self._count(len(batch) - len(stored), len(stored) - unchanged, unchanged)
 
     def _count(self, added: int, changed: int, unchanged: int) -> None:
