@@ -188,6 +188,16 @@ def bodies(connection: Connection, collection_id: int, ids: Sequence[str]) -> di
     return {row[0]: row[1] for row in _chosen(connection, _BODIES, collection_id, ids)}
 
 
+def current(connection: Connection, collection_id: int, ids: Sequence[str]) -> list[Change]:
+    """Each document as it is now; one that does not exist is given as a deletion."""
+    query = select(table.c["id", "body", "added", "closed_at"]).where(*_CHOSEN)
+    found = {
+        document_id: Change(document_id, body, added or 0, closed_at)
+        for document_id, body, added, closed_at in _chosen(connection, query, collection_id, ids)
+    }
+    return [found.get(document_id) or Change(document_id, None) for document_id in ids]
+
+
 def _chosen(
     connection: Connection, query: Select[*tuple[Any, ...]], collection_id: int, ids: Sequence[str]
 ) -> Iterator[Row[*tuple[Any, ...]]]:

@@ -3,10 +3,10 @@
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, or_, select, update
 
 from lookalike.store.collections import Collection
-from lookalike.store.tables import collections, tasks
+from lookalike.store.tables import tasks
 from lookalike.store.tasks import IMPORT
 
 # The key of a task's params that says that its report may hold no quote.
@@ -19,10 +19,9 @@ def forget_quotes(connection: Connection, locked: Collection) -> None:
 
     A dry run's rows cannot be matched to stored ads, so all quotes go, whichever ad was deleted.
     """
-    # A dry run into a collection that does not exist yet is filed under the oldest one.
-    oldest = select(func.min(collections.c.id)).scalar_subquery()
     query = select(tasks.c["id", "params", "result", "error"]).where(
-        tasks.c.collection_id.in_([locked.id, oldest]),
+        # A dry run that came before the collection belongs to none.
+        or_(tasks.c.collection_id == locked.id, tasks.c.collection_id.is_(None)),
         tasks.c.kind == IMPORT,
         tasks.c.params["target"]["collection"].as_string() == locked.name,
         tasks.c.params[UNQUOTED].as_boolean().is_(None),
