@@ -20,7 +20,7 @@ check: .venv/dev.stamp
 		export LOOKALIKE_DATA_DIR=$$folder LOOKALIKE_DATABASE_URL= && $(BIN)/alembic upgrade head && $(BIN)/alembic check
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Lookalike needs Python 3.11+; try make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Lookalike needs Python 3.11 to 3.14; try make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
 .venv/runtime.stamp: pyproject.toml constraints.txt | $(BIN)/pip
@@ -28,6 +28,8 @@ $(BIN)/pip:
 	$(INSTALL) .
 	@touch $@
 
+# Only the generator's command line needs the older Typer that it pins, and the tests do not use it.
 .venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[dev]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps openapi-python-client==0.29.1
 	@touch $@ .venv/runtime.stamp

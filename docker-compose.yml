@@ -7,6 +7,10 @@ x-environment: &environment
   PGPASSWORD: ${POSTGRES_PASSWORD:-lookalike}
   LOOKALIKE_ADMIN_KEY: ${LOOKALIKE_ADMIN_KEY:-}
   LOOKALIKE_READ_KEY: ${LOOKALIKE_READ_KEY:-}
+  LOOKALIKE_READ_COLLECTIONS: ${LOOKALIKE_READ_COLLECTIONS:-}
+  LOOKALIKE_READ_FIELDS: ${LOOKALIKE_READ_FIELDS:-}
+  # Other containers call the services by their names.
+  LOOKALIKE_ALLOWED_HOSTS: lookalike,replica,${LOOKALIKE_ALLOWED_HOSTS:-}
   LOOKALIKE_CORS_ORIGINS: ${LOOKALIKE_CORS_ORIGINS:-}
   # Safe only because every port below is published on loopback. Set a key before you change that.
   LOOKALIKE_ALLOW_OPEN: "true"

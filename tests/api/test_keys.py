@@ -133,6 +133,25 @@ def test_a_key_that_only_writes_reads_nothing(board):
     refusal(board.post("/documents?collection=cvs", json={"title": "Nurse"}, headers=key), 403)
 
 
+def test_a_filter_keeps_writes_within_it(board):
+    key = key_for(board, "write", filter="city=Leeds")
+    in_leeds, in_york = ({"title": "Nurse", "city": city} for city in ("Leeds", "York"))
+    before = ok(board.get("/documents?limit=100"))
+    for method, path, body in (
+        ("POST", "/documents", [in_leeds, in_york]),
+        ("POST", "/documents", in_leeds | {"id": "1"}),
+        ("PUT", "/documents/1", in_leeds),
+        ("PATCH", "/documents/1", {"city": "Leeds"}),
+        ("PATCH", "/documents/0", {"city": None}),
+        ("DELETE", "/documents/1", None),
+        ("POST", "/imports", None),
+    ):
+        refusal(board.request(method, path, json=body, headers=key), 403)
+    assert ok(board.get("/documents?limit=100")) == before
+    ok(board.put("/documents/new", json=in_leeds, headers=key), 201)
+    ok(board.delete("/documents/0", headers=key), 204)
+
+
 def test_the_admin_of_one_collection_reaches_nothing_of_the_others(board):
     key = key_for(board, "admin", collections=["default"])
     own, other = (ok(board.post(f"/model/refit?collection={name}")) for name in ("default", "cvs"))

@@ -18,6 +18,7 @@ from lookalike.api.common import (
     json_reply,
     parse_json,
 )
+from lookalike.documents import to_iso
 from lookalike.runtime.service import DEFAULT_COLLECTION, unknown_document
 from lookalike.search.listing import Criteria
 from lookalike.services import clusters, documents, listing
@@ -101,9 +102,12 @@ class DeleteQuery(Criteria, InCollection):
     response_model=schemas.Ids,
     openapi_extra=_body({"anyOf": [_DOCUMENT, {"type": "array", "items": _DOCUMENT}]}, _ADS),
 )
-@needs("import")
+@needs("write")
 async def add_documents(
-    request: Request, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
+    request: Request,
+    service: ServiceDep,
+    grant: GrantDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Response:
     """All or nothing. Once it answers, the documents are on disk and have neighbours."""
     body = await request.body()
@@ -111,7 +115,9 @@ async def add_documents(
         request.app.state.bulk_turns if len(body) > 1_000_000 else asyncio.Semaphore()
     )
     async with turn:
-        ids = await run_in_threadpool(lambda: documents.add(service, collection, parse_json(body)))
+        ids = await run_in_threadpool(
+            lambda: documents.add(service, collection, parse_json(body), grant.guard)
+        )
     return json_reply(orjson.dumps({"ids": ids}), 201)
 
 
@@ -146,7 +152,12 @@ def get_document(
     grant: GrantDep,
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Response:
-    return json_reply(grant.shown(read_document(service, collection, id, grant)))
+    """An ad that has left its feed comes with the header `X-Closed-At`."""
+    stored = read_document(service, collection, id, grant)
+    reply = json_reply(grant.shown(stored.body))
+    if stored.closed_at is not None:
+        reply.headers["X-Closed-At"] = to_iso(stored.closed_at)
+    return reply
 
 
 @router.put(
@@ -158,16 +169,17 @@ def get_document(
         _DOCUMENT, {name: value for name, value in _ADS[0].items() if name != "id"}
     ),
 )
-@needs("import")
+@needs("write")
 async def replace_document(
     id: PathId,
     request: Request,
     service: ServiceDep,
+    grant: GrantDep,
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Response:
     body = await request.body()
     stored, is_new = await run_in_threadpool(
-        lambda: documents.replace(service, collection, id, parse_json(body))
+        lambda: documents.replace(service, collection, id, parse_json(body), grant.guard)
     )
     return json_reply(stored, 201 if is_new else 200)
 
@@ -178,7 +190,7 @@ async def replace_document(
     response_model=schemas.StoredDocument,
     openapi_extra=_body(_DOCUMENT, {"price": 58000, "remote": True}),
 )
-@needs("import")
+@needs("write")
 async def patch_document(
     id: PathId,
     request: Request,
@@ -188,17 +200,20 @@ async def patch_document(
 ) -> Response:
     body = await request.body()
     stored = await run_in_threadpool(
-        lambda: documents.patch(service, collection, id, parse_json(body))
+        lambda: documents.patch(service, collection, id, parse_json(body), grant.guard)
     )
     return json_reply(grant.shown(stored))
 
 
 @router.delete("/documents/{id}", status_code=204, summary="Delete a document")
-@needs("import")
+@needs("write")
 def delete_document(
-    id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
+    id: PathId,
+    service: ServiceDep,
+    grant: GrantDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
 ) -> None:
-    if not documents.remove(service, collection, [id]):
+    if not documents.remove(service, collection, [id], grant.guard):
         raise unknown_document(collection, id)
 
 

@@ -49,7 +49,7 @@ class Gateway:
             allow_origin_regex=LOCAL_ORIGIN.pattern,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=["Retry-After", "X-Request-ID", "Content-Disposition"],
+            expose_headers=["Retry-After", "X-Request-ID", "X-Closed-At", "Content-Disposition"],
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

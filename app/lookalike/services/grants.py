@@ -1,7 +1,5 @@
 """What the caller of a request may do and see."""
 
-import math
-import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -9,12 +7,13 @@ from typing import Any, Literal, Self, get_args
 
 import orjson
 
-from lookalike.documents import Document, closing_time
+from lookalike.documents import Document
 from lookalike.engine.fields import Fields
 from lookalike.errors import Forbidden, Unauthorized
 from lookalike.runtime.service import Service, unknown_document
 from lookalike.search.filters import parse_filter
 from lookalike.services import documents
+from lookalike.store.documents import Stored
 
 # A key is given actions. From those and its limits follow the finer needs that routes declare.
 Action = Literal["read", "write", "admin"]
@@ -112,22 +111,24 @@ class Grant:
             return body
         return orjson.dumps(self.access.visible(orjson.loads(body)))
 
-    def guard(self, document: Document) -> None:
-        """Refuses a write to, or of, a document outside the key's filter."""
+    @property
+    def guard(self) -> documents.Guard | None:
+        """It keeps writes within the key's filter."""
+        return self._require_within_filter if self.access.filters else None
+
+    def _require_within_filter(self, document: Document) -> None:
         if not self.access.admits(document):
             raise Forbidden(
                 f"The document {document['id']!r} is outside this key's filter; nothing was changed"
             )
 
 
-def read_document(service: Service, collection: str, document_id: str, grant: Grant) -> bytes:
-    """Its whole JSON. One that is out of the key's sight is refused as if it did not exist."""
-    body = documents.get(service, collection, document_id)
-    if not grant.access.closed and (closing_time(orjson.loads(body)) or math.inf) <= time.time():
+def read_document(service: Service, collection: str, document_id: str, grant: Grant) -> Stored:
+    """With all its fields. One out of the key's sight is refused as if it did not exist."""
+    stored = documents.stored(service, collection, document_id, open_only=not grant.access.closed)
+    if grant.access.filters and not grant.access.admits(orjson.loads(stored.body)):
         raise unknown_document(collection, document_id)
-    if grant.access.filters and not grant.access.admits(orjson.loads(body)):
-        raise unknown_document(collection, document_id)
-    return body
+    return stored
 
 
 def _names(names: Collection[str]) -> frozenset[str] | None:
