@@ -1,0 +1,150 @@
+"""Which town each mention means, given where the collection's ads are."""
+
+import math
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from lookalike.facts.gazetteer import Entry, Kind, kilometres, population_of
+from lookalike.facts.mentions import Mention, mentions_in
+
+# The weight of a collection's ads in an area, by the area's row, against the world's weight of 1.
+Weights = Callable[[int], float]
+
+_WORLD_POPULATION = 4e9  # in towns
+_REGION_SHARE = 0.6  # of an ad's weight; the rest goes to its country
+_ALIAS_ODDS = 0.1
+# "Ontario" is the province and "Washington" the city: an area must be far larger to be meant.
+_AREA_ODDS = 0.02
+_NAMED_AREA_ODDS = 1000
+_NEIGHBOUR_ODDS = 100
+_NEAR_KM = 50
+_DISTRICT_KM = 20
+_CITY = 100_000
+_SMALL_TOWN = 20_000
+# How many times likelier than by population alone a town must be, to count as local.
+_LOCAL = 5
+
+
+class Choice(NamedTuple):
+    town: Entry
+    sure: bool  # No namesake comes close.
+
+
+def no_weights(row: int) -> float:
+    return 0
+
+
+def choose_towns(texts: Iterable[str], weights: Weights) -> list[Choice]:
+    addresses = [mentions_in(text) for text in texts]
+    mentions = [mention for address in addresses for mention in address]
+    context = _Context([], set())
+    if len(mentions) > 1:
+        context = _context_of(mentions, weights)
+
+    plain: dict[int, Choice] = {}
+    embedded: dict[int, Choice] = {}
+    for mention in mentions:
+        choice = _choose(mention, weights, context)
+        town = choice.town
+        if town.kind != Kind.TOWN or not _is_credible(mention, town, weights, context):
+            continue
+        stands_out = mention.plain or mention.qualified
+        (plain if stands_out else embedded).setdefault(town.row, choice)
+    return _without_districts(list((plain or embedded).values()), mentions)
+
+
+def _without_districts(choices: list[Choice], mentions: list[Mention]) -> list[Choice]:
+    """ "Headingley, Leeds" is one address, and its town is Leeds."""
+    if len(choices) < 2 or any(mention.group for mention in mentions):
+        return choices
+    districts = [
+        first
+        for first, second in pairwise(choices)
+        if second.town.population > 5 * first.town.population
+        and _are_near(first.town, second.town, _DISTRICT_KM)
+    ]
+    return [choice for choice in choices if choice not in districts]
+
+
+class _Context(NamedTuple):
+    """What the rest of a location says: its other towns, and areas that it names apart."""
+
+    towns: list[tuple[Mention, Entry]]
+    areas: set[int]
+
+
+def _context_of(mentions: list[Mention], weights: Weights) -> _Context:
+    context = _Context([], set())
+    for mention in mentions:
+        if mention.plain or mention.qualified:
+            best = _choose(mention, weights, _Context([], set())).town
+            if best.kind == Kind.TOWN:
+                context.towns.append((mention, best))
+            else:
+                context.areas.add(best.row)
+    return context
+
+
+def _choose(mention: Mention, weights: Weights, context: _Context) -> Choice:
+    if len(mention.entries) == 1:
+        return Choice(mention.entries[0], sure=mention.plain or mention.qualified)
+    odds = [_odds(entry, weights) for entry in mention.entries]
+    if context.towns or context.areas:
+        for at, entry in enumerate(mention.entries):
+            odds[at] *= _support(mention, entry, context)
+    best = max(odds)
+    sure = (mention.plain or mention.qualified) and best > 0.9 * sum(odds)
+    return Choice(mention.entries[odds.index(best)], sure)
+
+
+def _odds(entry: Entry, weights: Weights) -> float:
+    # Ads crowd into large towns, so size counts for more than its share.
+    size = entry.population * (1 if entry.kind == Kind.TOWN else _AREA_ODDS)
+    odds = size * math.sqrt(size) * _lift(entry, weights)
+    return odds * _ALIAS_ODDS if entry.alias and entry.kind == Kind.TOWN else odds
+
+
+def _lift(entry: Entry, weights: Weights) -> float:
+    """How many times more ads a person here has than one in a place that the collection lacks."""
+    density = 0.0
+    for area, share in ((entry.country, 1 - _REGION_SHARE), (entry.region, _REGION_SHARE)):
+        if weight := weights(area):
+            density += share * weight / population_of(area)
+    return 1 + density * _WORLD_POPULATION
+
+
+def _support(mention: Mention, entry: Entry, context: _Context) -> float:
+    if entry.kind != Kind.TOWN:
+        return 1
+    if not context.areas.isdisjoint((entry.country, entry.region, entry.county)):
+        # "London or Canada" still means the famous one.
+        famous = max(other.population for other in mention.entries) > 10 * entry.population
+        return _NEIGHBOUR_ODDS / 2 if famous else _NAMED_AREA_ODDS
+    for other, town in context.towns:
+        if other.name != mention.name and _are_near(entry, town):
+            return _NEIGHBOUR_ODDS
+    return 1
+
+
+def _are_near(entry: Entry, other: Entry, reach: float = _NEAR_KM) -> bool:
+    return kilometres(entry.lat, entry.lon, other.lat, other.lon) < reach
+
+
+def _is_credible(mention: Mention, town: Entry, weights: Weights, context: _Context) -> bool:
+    """Many a word is some village's name, so a small or far town needs more than its name."""
+    if mention.qualified:
+        return True
+    others = [other for said, other in context.towns if other.row != town.row]
+    if any(_are_near(town, other) for other in others):
+        return True
+    if not mention.plain:
+        if weights(town.region) and _lift(town, weights) >= _LOCAL:
+            return town.population >= (_CITY if town.alias else _SMALL_TOWN / 2)
+        return town.population >= _CITY * (10 if town.alias else 2) and len(mention.name) > 1
+    if town.population >= _SMALL_TOWN:
+        return True
+    in_address = any(
+        said.group == mention.group and said is not mention for said, _ in context.towns
+    )
+    return not in_address
