@@ -1,5 +1,7 @@
 """Closed documents, keys, cluster assignments and event counts"""
 
+import json
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -21,7 +23,19 @@ def upgrade() -> None:
         postgresql_where=closed,
     )
     op.create_index("ix_feedback_document", "feedback", ["collection_id", "document_id"])
-    op.add_column("tasks", sa.Column("checkpoint", sa.JSON(none_as_null=True)))
+    op.add_column(
+        "collections",
+        sa.Column("pruned_revision", sa.BigInteger(), nullable=False, server_default="0"),
+    )
+    with op.batch_alter_table("tasks") as tasks:
+        tasks.add_column(sa.Column("checkpoint", sa.JSON(none_as_null=True)))
+        tasks.alter_column("collection_id", existing_type=sa.Integer(), nullable=True)
+    op.create_table(
+        "model_folder",
+        sa.Column("id", sa.Integer(), nullable=False, autoincrement=False),
+        sa.Column("folder_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_model_folder"),
+    )
     op.create_table(
         "assignments",
         _collection_id("assignments"),
@@ -51,6 +65,39 @@ def upgrade() -> None:
             "collection_id", "day", "profile", "kind", "position", name="pk_event_counts"
         ),
     )
+    _keep_open_through_closing_day()
+    _forget_deleted_documents()
+
+
+def _keep_open_through_closing_day() -> None:
+    """An expires_at without a time used to mean the start of that day."""
+    connection = op.get_bind()
+    at_midnight = sa.text(
+        "SELECT collection_id, id, body FROM documents WHERE expires_at IS NOT NULL"
+        " AND CAST(expires_at AS BIGINT) % 86400 = 0"
+    )
+    rows = connection.execute(at_midnight, execution_options={"yield_per": 500})
+    dated = [
+        {"collection": collection_id, "id": document_id}
+        for collection_id, document_id, body in rows
+        if len(json.loads(bytes(body))["expires_at"]) == len("2027-01-31")
+    ]
+    if dated:
+        postpone = sa.text(
+            "UPDATE documents SET expires_at = expires_at + 86400"
+            " WHERE collection_id = :collection AND id = :id"
+        )
+        connection.execute(postpone, dated)
+
+
+def _forget_deleted_documents() -> None:
+    """Feedback used to outlive its document, and the report of an import may quote one."""
+    op.execute(
+        "DELETE FROM feedback WHERE NOT EXISTS (SELECT 1 FROM documents"
+        " WHERE documents.collection_id = feedback.collection_id"
+        " AND documents.id = feedback.document_id AND documents.digest IS NOT NULL)"
+    )
+    op.execute("DELETE FROM tasks WHERE kind = 'import' AND status IN ('succeeded', 'failed')")
 
 
 def _collection_id(table: str) -> sa.Column[int]:

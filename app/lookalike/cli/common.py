@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
     from rich.progress import Progress
 
-    from lookalike.runtime.live import Snapshot
     from lookalike.runtime.service import Service
+    from lookalike.runtime.snapshot import Snapshot
     from lookalike.store.tasks import Task
 
 Options = TypeVar("Options", bound="BaseModel")
@@ -67,13 +67,19 @@ def progress_bar() -> "Progress":
 
 
 def finish(service: "Service", task: "Task") -> Any:
-    """A task's result. It runs here, with any fit that it awaits, unless a server takes it first."""
+    """A task's result. It runs here, with any fit that it awaits, unless a server is quicker."""
     from lookalike.runtime import queue
+    from lookalike.services import background
+    from lookalike.store import tasks
 
     def is_ours(other: "Task") -> bool:
-        return other.collection_id == task.collection_id and other.kind in (task.kind, "fit")
+        if other.collection_id != task.collection_id:
+            return False
+        return service.keeps_models() if other.kind == tasks.FIT else other.kind == task.kind
 
-    with queue.runner(service, wanted=is_ours), progress_bar() as progress:
+    if task.kind == tasks.FIT and not service.keeps_models() and queue.is_unattended(service, task):
+        service.adopt_models()
+    with background.runner(service, wanted=is_ours), progress_bar() as progress:
         bar = progress.add_task(task.kind, total=1)
         while not (state := queue.get(service, task.id)).finished:
             progress.update(
@@ -89,14 +95,12 @@ def finish(service: "Service", task: "Task") -> Any:
 
 def fitted_snapshot(service: "Service", collection: str) -> "Snapshot":
     """A complete snapshot, fitting first if there is no model that will do."""
-    from lookalike.runtime.live import ModelPending
     from lookalike.services import models
 
-    try:
-        return service.live.snapshot(collection).usable(complete=True)
-    except ModelPending:
+    if not service.live.snapshot(collection).complete and service.keeps_models():
         finish(service, models.refit(service, collection))
         return service.live.snapshot(collection).usable()
+    return service.live.wait_for(collection)
 
 
 def printable(value: object) -> str:

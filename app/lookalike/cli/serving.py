@@ -49,17 +49,14 @@ def worker() -> None:
     """Run fits, imports and analyses, for servers that have LOOKALIKE_RUN_TASKS=false."""
     from lookalike.config import load_config
     from lookalike.logs import configure_logging, log
-    from lookalike.runtime import queue
-    from lookalike.runtime.service import Service
-    from lookalike.runtime.upkeep import Upkeep
+    from lookalike.services import background
 
     config = load_config()
     configure_logging(config.log_level)
-    service = Service(config)
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    with queue.runner(service, chores=Upkeep(service)):
+    with background.working(config):
         log.info("worker started")
         while not stopping.wait(1):
             pass

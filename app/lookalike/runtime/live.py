@@ -1,195 +1,300 @@
 """Keeps each collection's index in step with the database, which is the truth."""
 
+import os
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from weakref import WeakValueDictionary
 
+from lookalike.engine.model import UnusableModel
 from lookalike.engine.weights import SMALL_COLLECTION
 from lookalike.errors import Conflict, Unavailable
-from lookalike.runtime import fitting
-from lookalike.runtime.queue import explain_failure
-from lookalike.runtime.service import Service
+from lookalike.logs import log
+from lookalike.runtime import fitting, model_files
+from lookalike.runtime.failures import explain_failure
+from lookalike.runtime.snapshot import ModelPending, Snapshot
+from lookalike.runtime.storage import Role, Storage
 from lookalike.search.index import Index
 from lookalike.store import collections, documents
 from lookalike.store.collections import Collection
+from lookalike.store.database import Connection
 
-# Beyond these, placing new documents would stall queries for seconds: the next fit takes them in instead.
+__all__ = ["Live", "ModelPending", "Snapshot"]
+
+# Beyond these, placing new documents would stall queries for seconds, so they await the next fit.
 MOST_PLACED_AT_ONCE = 10_000
 MOST_TAIL_ROWS = 30_000
-_LOCKS = 16
-_TEND_SECONDS = 30
 
+# An open model holds a file descriptor, and models may take a quarter of those allowed.
+_DESCRIPTORS = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else -1
+MOST_OPEN_MODELS = _DESCRIPTORS // 4 if 0 < _DESCRIPTORS < 1024 else 256
+# Past this size, idle models are closed. Closing those in use would only have them read again.
+MOST_OPEN_BYTES = 2**30
+IDLE_SECONDS = 30
 
-class ModelPending(Unavailable):
-    code = "model_pending"
+RETRY_SECONDS = 0.05
+_TEND_SECONDS = 1
 
 
 @dataclass(eq=False)
-class Snapshot:
-    """A collection at one moment."""
+class _Slot:
+    """What this process holds of one collection."""
 
-    collection: Collection
-    index: Index | None  # None while there are no documents, or no model yet
-    complete: (
-        bool  # False during a bulk load: the index then lacks documents, and has outdated rows
-    )
-    checked_at: float
-
-    def usable(self, complete: bool = False) -> "Snapshot":
-        """Raises ModelPending if a fit has to end first. Afterwards, no index means no documents."""
-        collection = self.collection
-        if collection.documents and (self.index is None or (complete and not self.complete)):
-            failure = (
-                f" The last fit failed: {collection.fit_error}" if collection.fit_error else ""
-            )
-            raise ModelPending(
-                f"The model of '{collection.name}' is being fitted; try again shortly.{failure}"
-            )
-        return self
+    snapshot: Snapshot | None = None
+    model_bytes: int = 0
+    used_at: float = 0
+    # There are two locks, so that writes are taken in while the next model is being opened.
+    opening: threading.Lock = field(default_factory=threading.Lock)
+    updating: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Live:
-    def __init__(self, service: Service) -> None:
-        self._service, self._db = service, service.db
-        self._snapshots: dict[str, Snapshot] = {}
-        self._locks = [threading.Lock() for _ in range(_LOCKS)]
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._db = storage.db
+        self._kept: dict[str, _Slot] = {}
+        self._slots: WeakValueDictionary[str, _Slot] = WeakValueDictionary()  # also those in use
+        self._lock = threading.Lock()
 
     def peek(self, name: str, asked_at: float, old_model_will_do: bool = False) -> Snapshot | None:
-        """The snapshot if it is known to hold every write acknowledged before `asked_at`. It never blocks."""
-        if (snapshot := self._snapshots.get(name)) is None:
+        """The snapshot, if it is known to hold every write acknowledged before `asked_at`.
+
+        It never blocks.
+        """
+        slot = self._kept.get(name)
+        if slot is None or (snapshot := slot.snapshot) is None:
             return None
-        if snapshot.checked_at >= asked_at - self._db.trust_seconds:
-            return snapshot
-        if (
-            self._db.is_sqlite
-            and (now := self._db.stamp(name))
-            and now.collection_id == snapshot.collection.id
+        if not (snapshot.has_newest_model or old_model_will_do):
+            return None
+        if snapshot.checked_at >= asked_at - self._db.trust_seconds or (
+            self._db.is_sqlite and self._is_unchanged(snapshot)
         ):
-            same_documents = (
-                old_model_will_do
-                and snapshot.index
-                and now.revision == snapshot.collection.revision
-            )
-            if now.stamp == snapshot.collection.stamp or same_documents:
-                return snapshot
+            slot.used_at = asked_at
+            return snapshot
         return None
 
+    def updated(self, name: str, old_model_will_do: bool = False) -> Snapshot | None:
+        """The snapshot with the writes since, or None if a model must be opened or fitted first."""
+        if (slot := self._kept.get(name)) is None:
+            return None
+        with slot.updating:
+            snapshot = self._update(slot, old_model_will_do)
+            if snapshot is not None:
+                slot.snapshot = snapshot
+                slot.used_at = time.monotonic()
+        return snapshot
+
     def snapshot(self, name: str) -> Snapshot:
-        """The snapshot as of now. It may read the database, open a model, or fit a small collection."""
-        with self._locks[hash(name) % _LOCKS]:
-            checked_at, snapshot, now = (
-                time.monotonic(),
-                self._snapshots.get(name),
-                self._db.stamp(name),
-            )
-            if snapshot and now and now[:2] == (snapshot.collection.id, snapshot.collection.stamp):
-                snapshot.checked_at = checked_at
-                return snapshot
-            while (fresh := self._catch_up(name, snapshot)) is None:
-                pass
-            if fresh.collection.id:
-                self._snapshots[name] = fresh
-            else:
-                self._snapshots.pop(name, None)
-            return fresh
+        """The snapshot as of now. It may open a model, or fit a small collection."""
+        with self._lock:
+            slot = self._slots.setdefault(name, _Slot())
+        with slot.opening:
+            snapshot = self.updated(name)
+            while snapshot is None:
+                snapshot = self._open(slot, name)
+        return snapshot
 
     def wait_for(self, name: str, seconds: float = 600) -> Snapshot:
-        """A complete snapshot, for tasks, which can afford to wait for a fit."""
+        """A complete snapshot, for tasks and commands, which can afford to wait for a fit."""
         deadline = time.monotonic() + seconds
-        while True:
-            try:
-                return self.snapshot(name).usable(complete=True)
-            except ModelPending:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.2)
+        snapshot = self.snapshot(name)
+        if not snapshot.complete and not self._storage.keeps_models():
+            return self._unpublished(snapshot)
+        while snapshot.is_worth_waiting(True, deadline):
+            time.sleep(RETRY_SECONDS)
+            snapshot = self.snapshot(name)
+        return snapshot.usable(complete=True)
 
     def tend(self, stopping: threading.Event) -> None:
-        """For a thread: open the saved models at start, then let go of those that are replaced while idle."""
-        first_round = True
-        while first_round or not stopping.wait(_TEND_SECONDS):
-            with suppress(Unavailable):
-                with self._db.read() as connection:
-                    stored = {
-                        each.model_file: each.name
-                        for each in collections.every(connection)
-                        if each.model_file
-                    }
-                for name, snapshot in list(self._snapshots.items()):
-                    if snapshot.collection.model_file not in stored:
-                        self._snapshots.pop(name, None)
-                for name in stored.values() if first_round else ():
-                    self.snapshot(name)
-            first_round = False
+        """For a thread: open the saved models, and then each new one, before requests need them."""
+        step = self._open_saved
+        while True:
+            try:
+                with suppress(Unavailable):
+                    step(stopping)
+            except Exception:
+                log.exception("a model could not be opened")
+            step = self._follow_published
+            if stopping.wait(_TEND_SECONDS):
+                return
 
-    def _catch_up(self, name: str, old: Snapshot | None) -> Snapshot | None:
+    def _open_saved(self, stopping: threading.Event) -> None:
+        with self._db.read() as connection:
+            stored = collections.every(connection)
+        # Small models open in no time when they are needed.
+        large = [each for each in stored if each.documents >= SMALL_COLLECTION and each.model_file]
+        large.sort(key=lambda each: -each.changed_at)
+        for collection in large[:MOST_OPEN_MODELS]:
+            if stopping.is_set() or self._open_bytes() > MOST_OPEN_BYTES:
+                return
+            self.snapshot(collection.name)
+
+    def _follow_published(self, stopping: threading.Event) -> None:
+        """A replaced or deleted model stays on disk for as long as it is open."""
+        kept = self._kept.copy()
+        if not kept:
+            return
+        with self._db.read() as connection:
+            published = collections.model_files(connection, list(kept))
+        for name, slot in kept.items():
+            snapshot = slot.snapshot
+            if snapshot is None or stopping.is_set():
+                continue
+            if name in published and published[name] == snapshot.model_file:
+                continue
+            if name in published and snapshot.collection.documents >= SMALL_COLLECTION:
+                self.snapshot(name)
+            else:
+                with self._lock:
+                    self._kept.pop(name, None)
+        self._close_surplus()
+
+    def _is_unchanged(self, snapshot: Snapshot) -> bool:
+        now = self._db.stamp(snapshot.collection.name)
+        return now is not None and now[:2] == (snapshot.collection.id, snapshot.collection.stamp)
+
+    def _update(self, slot: _Slot, old_model_will_do: bool) -> Snapshot | None:
+        old = slot.snapshot
+        if old is None or not (old.has_newest_model or old_model_will_do):
+            return None
+        checked_at = time.monotonic()
+        if self._is_unchanged(old) and not self._fits_at_once(old.collection):
+            old.checked_at = checked_at
+            return old
+        if old.index is None:
+            return None
+        with self._db.read() as connection:
+            now = collections.get(connection, old.collection.name)
+            if (
+                now.id != old.collection.id
+                or not _has_fitting_model(now)
+                or self._fits_at_once(now)
+                or old.collection.revision < now.pruned_revision  # It would miss deletions.
+            ):
+                return None
+            keeps_model = now.model_file == old.collection.model_file
+            if not keeps_model and not (old_model_will_do and _was_queried_during_fit(slot, now)):
+                return None
+            new = replace(old, collection=now, checked_at=checked_at)
+            return _with_writes(connection, new, old.index, old.collection.revision)
+
+    def _open(self, slot: _Slot, name: str) -> Snapshot | None:
         """None if the collection changed in a way that calls for another try."""
-        collection = self._service.collection(name)
-        if (
-            0 < collection.documents < SMALL_COLLECTION
-            and collection.pending
-            and time.time() >= collection.retry_at
-        ):
+        collection = self._storage.collection(name)
+        if self._fits_at_once(collection):
             self._fit_now(collection)
+            collection = self._storage.collection(name)
+
+        index, size, is_out_of_reach = None, 0, False
+        if _has_fitting_model(collection):
+            try:
+                model, size = model_files.load(self._storage, collection)
+                index = Index.of(model)
+            except UnusableModel as error:
+                if self._storage.keeps_models():
+                    model_files.discard(self._storage, collection, error)
+                    return None
+                is_out_of_reach = True
 
         checked_at = time.monotonic()
         with self._db.read() as connection:
-            collection = collections.get(connection, name)
-            if (
-                not collection.documents
-                or collection.model_file is None
-                or _has_outgrown_model(collection)
-            ):
-                return Snapshot(collection, None, not collection.documents, checked_at)
-            if old and old.index and old.collection.model_file == collection.model_file:
-                index, revision, complete = old.index, old.collection.revision, old.complete
-            elif model := fitting.load_model(self._service, collection):
-                index, revision, complete = Index.of(model), collection.model_revision, True
+            now = collections.get(connection, name)
+            if now.model_file != collection.model_file:
+                return None
+            snapshot = Snapshot(now, None, not now.documents, now.model_file, self._db, checked_at)
+            if index is not None and _has_fitting_model(now):
+                snapshot = _with_writes(connection, snapshot, index, now.model_revision)
+        if not is_out_of_reach:  # A worker may yet adopt this folder, which changes no stamp.
+            self._keep(slot, snapshot, size)
+        return snapshot
+
+    def _keep(self, slot: _Slot, snapshot: Snapshot, model_bytes: int) -> None:
+        with slot.updating:
+            slot.snapshot = snapshot
+            slot.model_bytes = model_bytes
+            slot.used_at = time.monotonic()
+        with self._lock:
+            if snapshot.collection.id:
+                self._kept[snapshot.collection.name] = slot
             else:
-                index = None
-            while index and revision < collection.revision:
-                behind = collection.revision - revision
-                if (
-                    behind > MOST_PLACED_AT_ONCE
-                    or len(index.tail.vectors) + behind > MOST_TAIL_ROWS
-                ):
-                    index = index.with_outdated(
-                        documents.changed_ids(connection, collection, revision)
-                    )
-                    revision, complete = collection.revision, False
-                else:
-                    changes, revision = documents.changes(connection, collection, revision)
-                    index = index.extended(changes)
-        if index is None:
-            self._discard_model(collection)
-            return None
-        return Snapshot(collection, index, complete, checked_at)
+                self._kept.pop(snapshot.collection.name, None)
+        self._close_surplus()
+
+    def _open_bytes(self) -> int:
+        return sum(slot.model_bytes for slot in self._kept.copy().values())
+
+    def _close_surplus(self) -> None:
+        """The least recently used go first, and the last one stays however large it is."""
+        with self._lock:
+            size = self._open_bytes()
+            by_use = sorted(self._kept.items(), key=lambda item: item[1].used_at)
+            for name, slot in by_use[:-1]:
+                is_idle = time.monotonic() - slot.used_at > IDLE_SECONDS
+                if len(self._kept) > MOST_OPEN_MODELS or (size > MOST_OPEN_BYTES and is_idle):
+                    size -= self._kept.pop(name).model_bytes
+
+    def _fits_at_once(self, collection: Collection) -> bool:
+        """A small collection is fitted by the first query after a write."""
+        return (
+            0 < collection.documents < SMALL_COLLECTION
+            and collection.pending > 0
+            and time.time() >= collection.retry_at
+            and self._storage.role is not Role.REPLICA
+            and self._storage.keeps_models()
+        )
 
     def _fit_now(self, collection: Collection) -> None:
         """If it fails, the old model and its tail go on serving."""
         try:
-            fitting.fit(self._service, collection.id)
+            fitting.fit(self._storage, collection.id)
         except Conflict:
-            pass  # another process published first
+            pass  # Another process published first.
         except Exception as exception:
+            reason = explain_failure(exception).detail
             with suppress(Unavailable), self._db.write() as connection:
-                collections.note_failed_fit(
-                    connection, collection.id, explain_failure(exception).detail
-                )
+                collections.note_failed_fit(connection, collection.id, reason)
 
-    def _discard_model(self, collection: Collection) -> None:
-        with self._db.write() as connection:
-            locked = collections.by_id(connection, collection.id, locked=True)
-            if locked and locked.model_file == collection.model_file:
-                collections.change(
-                    connection, locked, model_file=None, model_checksum=None, model_summary={}
-                )
-        self._service.wake_runner()
+    def _unpublished(self, snapshot: Snapshot) -> Snapshot:
+        """With a model for this process alone, since its data folder is not the servers'."""
+        log.warning("the models are in another data folder, so one is fitted and not kept")
+        model = fitting.fit_unpublished(self._storage, snapshot.collection.id)
+        labels = fitting.carried_labels(snapshot.collection.labels, model)
+        collection = replace(snapshot.collection, labels=labels)
+        index = None if model is None else Index.of(model)
+        return replace(snapshot, collection=collection, index=index, complete=True)
 
 
-def _has_outgrown_model(collection: Collection) -> bool:
-    """A model of the first few documents knows too few words to place a bulk load."""
+def _with_writes(connection: Connection, snapshot: Snapshot, index: Index, after: int) -> Snapshot:
+    """Bring an index from a revision up to that of the snapshot's collection."""
+    collection = snapshot.collection
+    complete = snapshot.complete or snapshot.index is None
+    while after < collection.revision:
+        behind = collection.revision - after
+        tail_rows = len(index.alive) - len(index.model.corpus)
+        if behind > MOST_PLACED_AT_ONCE or tail_rows + behind > MOST_TAIL_ROWS:
+            index = index.with_outdated(documents.changed_ids(connection, collection, after))
+            after, complete = collection.revision, False
+        else:
+            changes, after = documents.changes(connection, collection, after)
+            index = index.extended(changes)
+    return replace(snapshot, index=index, complete=complete)
+
+
+def _has_fitting_model(collection: Collection) -> bool:
+    if not collection.documents or collection.model_file is None:
+        return False
+    # A model of the first few documents knows too few words to place many more.
     fitted = collection.model_summary["documents"]
-    grown = fitted < SMALL_COLLECTION <= collection.documents and collection.documents > 2 * fitted
-    return grown and collection.fit_error is None
+    is_outgrown = fitted < SMALL_COLLECTION and collection.documents > 2 * fitted
+    return not is_outgrown or collection.fit_error is not None
+
+
+def _was_queried_during_fit(slot: _Slot, collection: Collection) -> bool:
+    """Steady queries go on with the old model while the new one is opened.
+
+    A lone client that asked for a fit and waited for it expects the new model instead.
+    """
+    idle_seconds = time.monotonic() - slot.used_at
+    fit_started_at = (collection.fitted_at or 0) - collection.model_summary["fit_seconds"]
+    return collection.documents >= SMALL_COLLECTION and time.time() - idle_seconds > fit_started_at

@@ -1,34 +1,24 @@
 """Starting tasks, following them, and what a task's process does."""
 
-import errno
-import pkgutil
 import time
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import orjson
 
 from lookalike.config import Config
 from lookalike.documents import to_iso
-from lookalike.errors import LookalikeError, NotFound, Unavailable
+from lookalike.errors import NotFound, Unavailable
 from lookalike.logs import configure_logging, fields, log
-from lookalike.runtime.runner import Runner
+from lookalike.runtime.failures import explain_failure as explain_failure
 from lookalike.runtime.service import Service
 from lookalike.store import collections, tasks
 from lookalike.store.collections import Collection
-from lookalike.store.database import disk_full
 from lookalike.store.tasks import Task
 
-# Each takes a `RunningTask` and returns the task's result, which must be fit for JSON. They are named, not imported,
-# so that only the task's own process loads their libraries. A task whose process dies is run again.
-HANDLERS = {
-    tasks.FIT: "lookalike.runtime.fitting:run_fit",
-    "import": "lookalike.services.imports:run_upload",
-    "groups": "lookalike.services.groups:run",
-    "topics": "lookalike.services.topics:run",
-    "map": "lookalike.services.maps:run",
-}
+UNATTENDED_SECONDS = 10
 _REPORT_SECONDS = 0.5
 _LARGE_STEP = 0.1
 
@@ -39,12 +29,12 @@ class RunningTask:
 
     service: Service
     task: Task
-    collection: Collection
+    collection: Collection  # a blank one if the task has none
     _reported: float = 0.0
     _reported_at: float = 0.0
 
     def progress(self, fraction: float, message: str | None = None) -> None:
-        """Call it as often as is handy: it writes twice a second, and at once after a large step."""
+        """Call it as often as is handy: it writes twice a second, and after a large step."""
         if (
             fraction - self._reported >= _LARGE_STEP
             or time.monotonic() - self._reported_at > _REPORT_SECONDS
@@ -54,9 +44,13 @@ class RunningTask:
             self._reported, self._reported_at = fraction, time.monotonic()
 
 
-def start(service: Service, collection: str, kind: str, params: dict[str, Any]) -> Task:
+def start(
+    service: Service, collection: str, kind: str, params: dict[str, Any], *, create: bool = True
+) -> Task:
+    """Unless it may `create` a collection that does not exist, the task then belongs to none."""
     with service.db.write() as connection:
-        task = tasks.enqueue(connection, collections.lock(connection, collection).id, kind, params)
+        locked = collections.lock(connection, collection, create=create)
+        task = tasks.enqueue(connection, locked.id or None, kind, params)
     service.wake_runner()
     return task
 
@@ -67,6 +61,19 @@ def get(service: Service, task_id: str) -> Task:
     if task is None:
         raise NotFound(f"There is no task '{task_id}'; old ones are pruned", "task_not_found")
     return task
+
+
+def is_unattended(service: Service, task: Task) -> bool:
+    """Watches for a while whether any server or worker takes the task, or is busy with another."""
+    deadline = time.monotonic() + UNATTENDED_SECONDS
+    while time.monotonic() < deadline:
+        with service.db.read() as connection:
+            active = tasks.active(connection)
+        is_held = any((other.lease_until or 0) > time.time() for other in active)
+        if is_held or task.id not in {other.id for other in active}:
+            return False
+        time.sleep(0.1)
+    return True
 
 
 def result(service: Service, task: Task) -> Any:
@@ -93,56 +100,37 @@ def describe(task: Task, result: Any = None) -> dict[str, Any]:
     }
 
 
-def runner(service: Service, **options: Any) -> Runner:
-    """Use it as a context manager."""
-    made = Runner(service.db, partial(execute, service.config), **options)
-    service.wake_runner = made.wake
-    return made
+def runner(service: Service, **options: Any) -> Any:
+    import pkgutil  # Only until main.py has moved to services.background.
+
+    return pkgutil.resolve_name("lookalike.services.background:runner")(service, **options)
 
 
-def execute(config: Config, task: Task) -> None:
+def execute(config: Config, task: Task, handler: Callable[[RunningTask], Any]) -> None:
     """The whole life of a task's process."""
     configure_logging(config.log_level)
-    service = Service(config, migrated=True)
-    with service.db.read() as connection:
-        collection = collections.by_id(connection, task.collection_id)
-    if collection is None:
-        return
-    started, body, error = time.monotonic(), None, None
+    with closing(Service(config, migrated=True)) as service:
+        collection: Collection | None = Collection("", {}, {}, {})
+        if task.collection_id is not None:
+            with service.db.read() as connection:
+                collection = collections.by_id(connection, task.collection_id)
+        if collection is not None:
+            _run(RunningTask(service, task, collection), handler)
+
+
+def _run(running: RunningTask, handler: Callable[[RunningTask], Any]) -> None:
+    task, started = running.task, time.monotonic()
+    body = error = None
     try:
-        outcome = pkgutil.resolve_name(HANDLERS[task.kind])(RunningTask(service, task, collection))
+        outcome = handler(running)
         body = orjson.dumps(outcome, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
     except Exception as exception:
         failure = explain_failure(exception, task=task.id)
         if isinstance(failure, Unavailable) and failure.code == "database_unavailable":
-            raise SystemExit(1) from None  # the runner queues it again once the database is back
+            raise SystemExit(1) from None  # The runner queues it again once the database is back.
         error = {"code": failure.code, "detail": failure.detail, **getattr(failure, "extra", {})}
-    with service.db.write() as connection:
+    with running.service.db.write() as connection:
         tasks.finish(connection, task, body, error)
+    about = {"task": task.id, "kind": task.kind, "collection": running.collection.name}
     seconds = round(time.monotonic() - started, 2)
-    log.info(
-        "task ended",
-        extra=fields(
-            task=task.id, kind=task.kind, collection=collection.name, seconds=seconds, error=error
-        ),
-    )
-
-
-def explain_failure(exception: Exception, **context: object) -> LookalikeError:
-    """What users may be told of an exception. The rest goes to the log."""
-    if isinstance(exception, LookalikeError):
-        return exception
-    log.error("unexpected error", exc_info=exception, extra=fields(**context))
-    if isinstance(exception, OSError) and exception.errno in (
-        errno.ENOSPC,
-        errno.EDQUOT,
-        errno.EFBIG,
-    ):
-        return disk_full()
-    if isinstance(exception, OSError) and exception.strerror:
-        return Unavailable(
-            f"The data folder cannot be used: {exception.strerror}", "storage_unavailable"
-        )
-    if isinstance(exception, MemoryError):
-        return Unavailable("The service ran out of memory", "out_of_memory")
-    return LookalikeError("Something went wrong inside the service; its log has the cause")
+    log.info("task ended", extra=fields(**about, seconds=seconds, error=error))

@@ -1,4 +1,4 @@
-"""Takes tasks from the queue and runs each in a child process, while keeping its lease alive."""
+"""Takes tasks from the queue and runs each in a child process, keeping its lease alive."""
 
 import gc
 import multiprocessing
@@ -9,8 +9,9 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from multiprocessing.process import BaseProcess
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lookalike.errors import Unavailable
 from lookalike.logs import fields, log
@@ -18,13 +19,13 @@ from lookalike.store import tasks
 from lookalike.store.database import Database
 from lookalike.store.tasks import Task
 
+if TYPE_CHECKING:
+    from multiprocessing.context import ForkServerContext, SpawnContext
+
 POLL_SECONDS = 0.2
 RENEW_SECONDS = 2
 NICENESS = 10
-_OWN_LANES = (
-    tasks.FIT,
-    tasks.IMPORT,
-)  # every other kind is an analysis, and these must not wait for one
+_EXIT_POLL_SECONDS = 0.02
 
 
 class _Running(NamedTuple):
@@ -33,27 +34,31 @@ class _Running(NamedTuple):
 
 
 class Runner:
-    """Runs at most one task per lane. `execute` must be picklable, and must finish the task in the database.
+    """Runs at most one task per lane, while it is open as a context manager.
 
-    `chores` is called on every round. `wanted` limits which tasks this runner takes.
+    `execute` must be picklable, and must finish the task in the database. `preloaded` names the
+    modules that it needs. `chores` is called on every round, which `wake` starts early. `wanted`
+    limits which tasks this runner takes.
     """
 
     def __init__(
         self,
         database: Database,
+        wake: threading.Event,
         execute: Callable[[Task], None],
-        chores: Callable[[], None] = lambda: None,
-        wanted: Callable[[Task], bool] = lambda task: True,
+        preloaded: list[str],
+        chores: Callable[[], None],
+        wanted: Callable[[Task], bool],
     ) -> None:
-        self._database, self._execute, self._chores, self._wanted = (
-            database,
-            execute,
-            chores,
-            wanted,
-        )
+        self._database = database
+        self._wake = wake
+        self._execute = execute
+        self._preloaded = preloaded
+        self._chores = chores
+        self._wanted = wanted
         self._running: dict[str, _Running] = {}
         self._renewed_at = 0.0
-        self._stopping, self._wake = threading.Event(), threading.Event()
+        self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="task runner", daemon=True)
 
     def __enter__(self) -> "Runner":
@@ -62,16 +67,13 @@ class Runner:
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
-        self.wake()
+        self._wake.set()
         self._thread.join()
         for task, process in self._running.values():
             process.kill()
             process.join()
             with suppress(Unavailable), self._database.write() as connection:
                 tasks.release(connection, task, blameless=True)
-
-    def wake(self) -> None:
-        self._wake.set()
 
     def _run(self) -> None:
         while not self._stopping.is_set():
@@ -84,7 +86,15 @@ class Runner:
                 except Exception:
                     log.exception("the task runner failed a round")
                     self._stopping.wait(1)
-            self._wake.wait(POLL_SECONDS)
+            self._pause()
+
+    def _pause(self) -> None:
+        """Until the next round is due, there is news, or a lane falls free."""
+        deadline = time.monotonic() + POLL_SECONDS
+        step = _EXIT_POLL_SECONDS if self._running else POLL_SECONDS
+        while not self._wake.wait(step) and time.monotonic() < deadline:
+            if not all(process.is_alive() for _, process in self._running.values()):
+                return
 
     def _tend(self) -> None:
         renewing = time.monotonic() - self._renewed_at > RENEW_SECONDS
@@ -107,20 +117,33 @@ class Runner:
 
     def _claim(self) -> None:
         with self._database.read() as connection:
-            waiting = tasks.claimable(tasks.active(connection))
-        for candidate in filter(self._wanted, waiting):
-            lane = candidate.kind if candidate.kind in _OWN_LANES else "analysis"
+            waiting = filter(self._wanted, tasks.claimable(tasks.active(connection)))
+            lanes = [(tasks.lane(connection, task), task) for task in waiting]
+        for lane, candidate in lanes:
             if lane in self._running:
                 continue
+            context = self._context  # The first use is slow, and must not eat into a lease.
             with self._database.write() as connection:
                 task = tasks.claim(connection, candidate)
             if task is not None:
-                # A fork would copy the server's threads' locks and its database connections.
-                process = multiprocessing.get_context("spawn").Process(
-                    target=_child, args=(self._execute, task)
-                )
+                process = context.Process(target=_child, args=(self._execute, task))
                 process.start()
                 self._running[lane] = _Running(task, process)
+
+    @cached_property
+    def _context(self) -> "SpawnContext | ForkServerContext":
+        """A plain fork would copy the locks of the server's threads, and its connections.
+
+        A fork server has neither, and spares each task a second or two of imports.
+        """
+        if sys.platform != "linux":
+            return multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(self._preloaded)
+        first = context.Process()
+        first.start()
+        first.join()
+        return context
 
 
 def _child(execute: Callable[[Task], None], task: Task) -> None:
@@ -129,9 +152,8 @@ def _child(execute: Callable[[Task], None], task: Task) -> None:
         os.nice(NICENESS)
     exit_with_parent()
     gc.set_threshold(200_000)  # tasks make millions of objects and few cycles
-    sys.setswitchinterval(
-        0.0002
-    )  # a thread that is back from native code waits this long for its turn
+    # A thread that is back from native code waits this long for its turn.
+    sys.setswitchinterval(0.0002)
     execute(task)
 
 

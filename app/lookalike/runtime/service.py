@@ -1,19 +1,12 @@
 """What every use case needs: the settings, the database, the data folder and the live indexes."""
 
-from collections.abc import Callable, Sequence
+import threading
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import orjson
-
 from lookalike.config import Config
-from lookalike.documents import Document
-from lookalike.errors import InvalidInput, NotFound
-from lookalike.store import collections, documents
-from lookalike.store.collections import Collection
-from lookalike.store.database import Database
-from lookalike.store.schema import migrate
+from lookalike.errors import NotFound
+from lookalike.runtime.storage import Role, Storage
 
 if TYPE_CHECKING:
     from lookalike.runtime.live import Live
@@ -22,48 +15,21 @@ DEFAULT_COLLECTION = "default"
 COLLECTION_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 
 
-class Service:
-    def __init__(self, config: Config, *, migrated: bool = False) -> None:
-        self.config = config
-        self.uploads_dir = config.data_dir / "uploads"
-        self.results_dir = (
-            config.data_dir / "results"
-        )  # files named TASK_ID.*, which go when their task does
-        try:
-            for folder in (self.uploads_dir, self.results_dir):
-                folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InvalidInput(
-                f"LOOKALIKE_DATA_DIR: cannot make {folder}: {error.strerror}"
-            ) from None
-        self.db = Database(config.url)
-        self.wake_runner: Callable[[], None] = lambda: None
-        if not migrated:
-            migrate(self.db)
+class Service(Storage):
+    def __init__(self, config: Config, role: Role = Role.COMMAND, *, migrated: bool = False):
+        super().__init__(config, role, migrated=migrated)
+        self.work_arrived = threading.Event()
 
     @cached_property
     def live(self) -> "Live":
-        from lookalike.runtime.live import (
-            Live,  # it brings NumPy and SciPy, which some commands never need
-        )
+        # It brings NumPy and SciPy, which some commands never need.
+        from lookalike.runtime.live import Live
 
         return Live(self)
 
-    def collection(self, name: str) -> Collection:
-        with self.db.read() as connection:
-            return collections.get(connection, name)
-
-    def read(self, collection_id: int, ids: Sequence[str]) -> list[Document]:
-        """Those of the documents that exist, in the order asked for."""
-        with self.db.read() as connection:
-            bodies = documents.bodies(connection, collection_id, ids)
-        return [orjson.loads(bodies[document_id]) for document_id in ids if document_id in bodies]
-
-    def model_path(self, file_name: str) -> Path:
-        return self.config.data_dir / file_name
-
-    def close(self) -> None:
-        self.db.close()
+    def wake_runner(self) -> None:
+        """Spare this process's task runner, if it has one, the wait for its next round."""
+        self.work_arrived.set()
 
 
 def unknown_document(collection: str, document_id: str) -> NotFound:

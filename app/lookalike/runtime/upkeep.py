@@ -1,22 +1,25 @@
 """Chores between tasks: starting the fits that are due, and pruning what is no longer needed."""
 
+import re
 import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from lookalike.runtime.service import Service
-from lookalike.store import collections, tasks
+from lookalike.runtime.storage import Storage
+from lookalike.store import collections, documents, tasks
 from lookalike.store.collections import Collection
 from lookalike.store.database import Connection
 
 BULK_WRITES = 500
-PRUNE_SECONDS = 60
-FILE_GRACE_SECONDS = 600  # a file this fresh may be about to be named in the database
+PRUNE_SECONDS = 5
+REPLACED_SECONDS = 5  # Every server has left a replaced model by then.
+UNCLAIMED_SECONDS = 600  # A file this fresh may be about to be named in the database.
+_MODEL_FILE = re.compile(r"model-(?P<collection>\d+)-(?P<version>\d+)-\w+\.joblib")
 
 
 def fit_is_due(collection: Collection, now: float) -> bool:
-    """At once in a bulk load. Otherwise after a quiet spell or a longest wait, which grow with a fit's cost."""
+    """At once in a bulk load, else after a lull or a longest wait, which grow with a fit's cost."""
     quiet = 1 + collection.documents / 25_000
     return now >= collection.retry_at and (
         collection.pending >= max(BULK_WRITES, collection.documents / 50)
@@ -26,64 +29,122 @@ def fit_is_due(collection: Collection, now: float) -> bool:
 
 
 class Upkeep:
-    def __init__(self, service: Service) -> None:
-        self._service = service
-        self._prune_at = time.monotonic() + PRUNE_SECONDS / 10
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._prune_at = time.monotonic() + PRUNE_SECONDS
 
     def __call__(self) -> None:
-        self._start_fits()
+        start_fits(self._storage)
         if time.monotonic() > self._prune_at:
             self._prune_at = time.monotonic() + PRUNE_SECONDS
-            prune(self._service, time.time())
-
-    def _start_fits(self) -> None:
-        with self._service.db.read() as connection:
-            due = [
-                each for each in collections.unfitted(connection) if fit_is_due(each, time.time())
-            ]
-            busy = _busy(connection) if due else ()
-        for collection in due:
-            if collection.id not in busy:
-                with self._service.db.write() as connection:
-                    locked = collections.by_id(connection, collection.id, locked=True)
-                    if locked and locked.pending and locked.id not in _busy(connection):
-                        tasks.enqueue(connection, locked.id, tasks.FIT, {})
+            prune(self._storage, time.time())
 
 
-def _busy(connection: Connection) -> set[int]:
-    """The collections that have a fit already, or an import, which a fit would slow to half its speed."""
-    return {
-        task.collection_id
-        for task in tasks.active(connection)
-        if task.kind in (tasks.FIT, tasks.IMPORT)
-    }
+def start_fits(storage: Storage) -> None:
+    """Keep one fit waiting in each lane, so that a fit that is needed more is never far back."""
+    with storage.db.read() as connection:
+        now = time.time()
+        due = [each for each in collections.unfitted(connection) if fit_is_due(each, now)]
+        if not due:
+            return
+        busy = _busy(connection)
+        waiting = tasks.claimable(tasks.active(connection))
+        taken_lanes = {tasks.lane(connection, task) for task in waiting}
+    for collection in sorted(due, key=_turn):
+        lane = tasks.fit_lane(collection)
+        if collection.id not in busy and lane not in taken_lanes:
+            taken_lanes.add(lane)
+            with storage.db.write() as connection:
+                locked = collections.by_id(connection, collection.id, locked=True)
+                if locked and locked.pending and locked.id not in _busy(connection):
+                    tasks.enqueue(connection, locked.id, tasks.FIT, {})
 
 
-def prune(service: Service, now: float) -> None:
-    """Finished tasks with their files, models that no collection names, and uploads that no task awaits."""
-    with service.db.read() as connection:
-        models = {collection.model_file for collection in collections.every(connection)}
-        task_ids = tasks.all_ids(connection)
-        awaited = repr([task.params for task in tasks.active(connection)])
-    unused = [
-        path for path in service.config.data_dir.glob("model-*.joblib") if path.name not in models
-    ]
-    unused += [
-        path
-        for path in service.results_dir.glob("*")
-        if path.name.partition(".")[0] not in task_ids
-    ]
-    unused += [path for path in service.uploads_dir.glob("*") if path.name not in awaited]
-    for path in unused:
-        with suppress(OSError):
-            if now - path.stat().st_mtime > FILE_GRACE_SECONDS:
-                _remove(path)
-    with service.db.write() as connection:
+def _turn(collection: Collection) -> tuple[bool, float]:
+    """Bulk loads go first. A first fit is most likely awaited where the writes are freshest."""
+    is_small = collection.pending < BULK_WRITES
+    return is_small, collection.pending_since if collection.model_file else -collection.changed_at
+
+
+def _busy(connection: Connection) -> set[int | None]:
+    """The collections that have a fit already, or an import, whose speed a fit would halve."""
+    active = tasks.active(connection)
+    return {task.collection_id for task in active if task.kind in (tasks.FIT, tasks.IMPORT)}
+
+
+def prune(storage: Storage, now: float) -> None:
+    """Old tasks, documents that closed long ago, tombstones, and the files that nothing needs."""
+    with storage.db.write() as connection:
         tasks.prune(connection, now)
+    with storage.db.write() as connection:
+        documents.purge_closed(connection, now)
+    _prune_tombstones(storage, now)
+    prune_files(storage, now)
+
+
+def _prune_tombstones(storage: Storage, now: float) -> None:
+    with storage.db.read() as connection:
+        ids = collections.with_spent_tombstones(connection, now - REPLACED_SECONDS)
+    for collection_id in ids:
+        with storage.db.write() as connection:
+            if locked := collections.by_id(connection, collection_id, locked=True):
+                documents.prune_tombstones(connection, locked.id, locked.model_revision)
+                collections.note_pruned(connection, locked, locked.model_revision)
+
+
+def prune_files(storage: Storage, now: float) -> None:
+    # The files are listed first, so that the rows read afterwards know of all but the freshest.
+    models = list(storage.config.data_dir.glob("model-*.joblib"))
+    results = list(storage.results_dir.iterdir())
+    uploads = list(storage.uploads_dir.iterdir())
+    with storage.db.read() as connection:
+        owners = collections.published_models(connection)
+        task_ids = tasks.existing(connection, [_task_id(path) for path in results])
+        awaited = {task.upload for task in tasks.active(connection)}
+
+    unused = [path for path in models if _is_unused_model(path, owners, now)]
+    unused += [path for path in results if _task_id(path) not in task_ids]
+    unused += [path for path in uploads if path.name not in awaited and _is_unclaimed(path, now)]
+    for path in unused:
+        _remove(path)
+
+
+def remove_files_of(storage: Storage, collection_id: int, owned: list[tasks.Task]) -> None:
+    """Those of a deleted collection and of its tasks."""
+    task_ids = {task.id for task in owned}
+    paths = list(storage.config.data_dir.glob(f"model-{collection_id}-*.joblib"))
+    paths += [path for path in storage.results_dir.iterdir() if _task_id(path) in task_ids]
+    paths += [storage.uploads_dir / task.upload for task in owned if task.upload]
+    for path in paths:
+        _remove(path)
+
+
+def _task_id(result: Path) -> str:
+    return result.name.partition(".")[0]
+
+
+def _is_unused_model(path: Path, owners: dict[int, collections.Published], now: float) -> bool:
+    if (name := _MODEL_FILE.fullmatch(path.name)) is None:
+        return False
+    if (owner := owners.get(int(name["collection"]))) is None:
+        return True
+    if int(name["version"]) > owner.version:
+        return _is_unclaimed(path, now)
+    is_long_replaced = int(name["version"]) < owner.version - 1
+    has_settled = now - (owner.fitted_at or 0) > REPLACED_SECONDS
+    return path.name != owner.file and (is_long_replaced or has_settled)
+
+
+def _is_unclaimed(path: Path, now: float) -> bool:
+    try:
+        return now - path.stat().st_mtime > UNCLAIMED_SECONDS
+    except FileNotFoundError:
+        return False
 
 
 def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink()
+    with suppress(OSError):  # Another process was quicker, or the next round will try again.
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()

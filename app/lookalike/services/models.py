@@ -1,6 +1,5 @@
 """Collections, their settings and the state of their models."""
 
-from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
@@ -8,7 +7,7 @@ from pydantic import ValidationError
 from lookalike.documents import to_iso
 from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput, NotFound, describe_validation
-from lookalike.runtime import queue
+from lookalike.runtime import fitting, queue, upkeep
 from lookalike.runtime.service import Service
 from lookalike.store import collections, tasks
 from lookalike.store.collections import Collection
@@ -27,6 +26,11 @@ def describe_model(collection: Collection) -> dict[str, Any]:
 
 def refit(service: Service, collection: str, full: bool = False) -> Task:
     return queue.start(service, collection, tasks.FIT, {"full": True} if full else {})
+
+
+def run_fit(running: queue.RunningTask) -> dict[str, Any]:
+    service, collection = running.service, running.collection
+    return describe_model(fitting.fit_as_task(service, collection, running.task, running.progress))
 
 
 def change_settings(service: Service, name: str, changes: dict[str, Any]) -> Settings:
@@ -64,14 +68,4 @@ def delete_collection(service: Service, name: str) -> None:
             raise NotFound(f"There is no collection '{name}'", "collection_not_found")
         owned = tasks.newest(connection, locked.id, limit=100_000)
         collections.remove(connection, locked.id)
-    remove_model_files(service, locked.id, before_version=locked.model_version + 2)
-    for task in owned:
-        for path in service.results_dir.glob(f"{task.id}*"):
-            path.unlink(missing_ok=True)
-
-
-def remove_model_files(service: Service, collection_id: int, before_version: int) -> None:
-    for path in service.config.data_dir.glob(f"model-{collection_id}-*-*.joblib"):
-        with suppress(OSError, ValueError):  # Windows keeps a mapped file; pruning comes back to it
-            if int(path.name.split("-")[2]) < before_version:
-                path.unlink()
+    upkeep.remove_files_of(service, locked.id, owned)

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 from sqlalchemy.dialects import postgresql, sqlite
@@ -36,6 +36,7 @@ class Collection:
     failures_in_a_row: int = 0
     failures: int = 0
     retry_at: float = 0
+    pruned_revision: int = 0
 
     @property
     def pending(self) -> int:
@@ -43,6 +44,12 @@ class Collection:
         if self.model_file is None and self.documents:
             return max(self.documents, self.revision - self.model_revision)
         return self.revision - self.model_revision
+
+
+class Published(NamedTuple):
+    version: int
+    file: str | None
+    fitted_at: float | None
 
 
 _BY_NAME = select(table).where(table.c.name == bindparam("name"))
@@ -66,6 +73,24 @@ def every(connection: Connection) -> list[Collection]:
         Collection(**row._mapping)
         for row in connection.execute(select(table).order_by(table.c.name))
     ]
+
+
+def model_files(connection: Connection, names: list[str]) -> dict[str, str | None]:
+    """Of those of the named collections that exist."""
+    query = select(table.c.name, table.c.model_file).where(table.c.name.in_(names))
+    return {row.name: row.model_file for row in connection.execute(query)}
+
+
+def published_models(connection: Connection) -> dict[int, Published]:
+    """By the id of the collection."""
+    query = select(table.c.id, table.c.model_version, table.c.model_file, table.c.fitted_at)
+    return {row[0]: Published(*row[1:]) for row in connection.execute(query)}
+
+
+def with_spent_tombstones(connection: Connection, fitted_before: float) -> list[int]:
+    """The ids of the collections that may still have tombstones which their model has taken in."""
+    spent = (table.c.pruned_revision < table.c.model_revision, table.c.fitted_at < fitted_before)
+    return list(connection.scalars(select(table.c.id).where(*spent)))
 
 
 def unfitted(connection: Connection) -> list[Collection]:
@@ -105,6 +130,11 @@ def advance(connection: Connection, locked: Collection, writes: int, **values: A
         pending_since=since,
         **values,
     )
+
+
+def note_pruned(connection: Connection, locked: Collection, revision: int) -> Collection:
+    """The tombstones up to this revision are gone."""
+    return change(connection, locked, pruned_revision=max(revision, locked.pruned_revision))
 
 
 def note_failed_fit(connection: Connection, collection_id: int, reason: str) -> None:

@@ -29,7 +29,9 @@ Name = Text().with_variant(Text(collation="C"), "postgresql")
 
 def _collection_id(*, primary_key: bool) -> Column[int]:
     owner = ForeignKey("collections.id", ondelete="CASCADE")
-    return Column("collection_id", Integer, owner, primary_key=primary_key, nullable=False)
+    return Column(
+        "collection_id", Integer, owner, primary_key=primary_key, nullable=not primary_key
+    )
 
 
 collections = Table(
@@ -38,9 +40,7 @@ collections = Table(
     Column("id", Integer, primary_key=True),  # never reused, so it can key files and caches
     Column("name", Name, nullable=False, unique=True),
     Column("stamp", BigInteger, nullable=False),  # moves with every change of this row
-    Column(
-        "revision", BigInteger, nullable=False
-    ),  # moves with every written document and change of settings
+    Column("revision", BigInteger, nullable=False),  # moves with each document and setting written
     Column("documents", BigInteger, nullable=False),
     Column("settings", JSON, nullable=False),
     Column("labels", JSON, nullable=False),
@@ -57,10 +57,12 @@ collections = Table(
     Column("failures_in_a_row", Integer, nullable=False),
     Column("failures", Integer, nullable=False),
     Column("retry_at", Double, nullable=False),
+    # An index that is older than this revision cannot learn of every deletion since.
+    Column("pruned_revision", BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 
-# A row without a body is a tombstone: it tells other processes of a deletion until a model has taken it in.
+# A row without a body is a tombstone: it tells of a deletion until a model has taken that in.
 documents = Table(
     "documents",
     metadata,
@@ -124,6 +126,14 @@ assignments = Table(
     metadata,
     _collection_id(primary_key=True),
     Column("body", LargeBinary, nullable=False),
+)
+
+# It has one row, which names the data folder that has the models.
+model_folder = Table(
+    "model_folder",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("folder_id", Text, nullable=False),
 )
 
 keys = Table(

@@ -1,7 +1,8 @@
-"""The queue of tasks. A running task is leased, and goes to another runner if its holder falls silent."""
+"""The queue of tasks. A running one is leased, and passes on if its holder falls silent."""
 
 import secrets
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 
 from lookalike.errors import TooBusy
 from lookalike.store import collections
+from lookalike.store.collections import Collection
 from lookalike.store.tables import tasks as table
 
 FIT, IMPORT = "fit", "import"
@@ -23,23 +25,28 @@ KEPT_PER_KIND = 50  # and the newest this many of each kind in a collection, for
 @dataclass(frozen=True)
 class Task:
     id: str
-    collection_id: int
+    collection_id: int | None  # None for a dry run into a collection that does not exist
     kind: str
-    status: str
     params: dict[str, Any]
-    progress: float
-    message: str | None
-    error: dict[str, Any] | None  # `code` and `detail`
-    attempts: int
-    lease: str | None
-    lease_until: float | None
     created_at: float
-    finished_at: float | None
+    status: str = QUEUED
+    progress: float = 0
+    message: str | None = None
+    error: dict[str, Any] | None = None  # `code` and `detail`
+    attempts: int = 0
+    lease: str | None = None
+    lease_until: float | None = None
+    finished_at: float | None = None
     checkpoint: dict[str, Any] | None = None
 
     @property
     def finished(self) -> bool:
         return self.status in (SUCCEEDED, FAILED)
+
+    @property
+    def upload(self) -> str | None:
+        """The name of the uploaded file that the task reads."""
+        return self.params.get("upload")
 
 
 _TASKS = select(*(column for column in table.columns if column.name != "result"))
@@ -47,29 +54,17 @@ _RESULT = select(table.c.result).where(table.c.id == bindparam("task"))
 _ACTIVE = table.c.status.in_((QUEUED, RUNNING))
 
 
-def enqueue(connection: Connection, collection_id: int, kind: str, params: dict[str, Any]) -> Task:
-    """The caller holds the collection's lock. A like task that has not started yet is joined instead."""
+def enqueue(
+    connection: Connection, collection_id: int | None, kind: str, params: dict[str, Any]
+) -> Task:
+    """The caller holds the collection's lock. A like task that still waits is joined."""
     waiting = [task for task in active(connection) if task.status == QUEUED]
     for task in waiting:
         if (task.collection_id, task.kind, task.params) == (collection_id, kind, params):
             return task
     if kind != FIT and sum(task.kind != FIT for task in waiting) >= MAX_QUEUED:
         raise TooBusy(f"{MAX_QUEUED} tasks are waiting already; try again when some have ended")
-    task = Task(
-        secrets.token_hex(12),
-        collection_id,
-        kind,
-        QUEUED,
-        params,
-        0,
-        None,
-        None,
-        0,
-        None,
-        None,
-        time.time(),
-        None,
-    )
+    task = Task(secrets.token_hex(12), collection_id, kind, params, created_at=time.time())
     connection.execute(insert(table).values(vars(task)))
     return task
 
@@ -111,21 +106,40 @@ def newest(
 
 
 def claimable(tasks: list[Task]) -> list[Task]:
-    """Of the active tasks, those that wait or have lost their holder. A collection runs one of a kind at a time."""
+    """Of the active tasks, those that wait or have lost their holder.
+
+    A collection runs one task of a kind at a time.
+    """
     now = time.time()
-    first: dict[tuple[int, str], Task] = {}
+    first: dict[tuple[int | None, str], Task] = {}
     for task in sorted(tasks, key=lambda task: task.status != RUNNING):
         first.setdefault((task.collection_id, task.kind), task)
     return [task for task in first.values() if (task.lease_until or 0) < now]
 
 
+def lane(connection: Connection, task: Task) -> str:
+    """A runner runs one task in each lane, so that a fit or an import waits for no analysis."""
+    if task.kind == FIT and task.collection_id is not None:
+        collection = collections.by_id(connection, task.collection_id)
+        return FIT if collection is None else fit_lane(collection)
+    return IMPORT if task.kind == IMPORT else "analysis"
+
+
+def fit_lane(collection: Collection) -> str:
+    """Queries wait for a first fit, so it does not queue behind the refits of other collections."""
+    return FIT if collection.model_file else "first fit"
+
+
 def claim(connection: Connection, task: Task) -> Task | None:
     """The task under a new lease, unless another runner was quicker or it has died too often."""
-    collections.by_id(connection, task.collection_id, locked=True)
+    _lock_collection(connection, task)
     if task not in claimable(active(connection)):
         return None
     if task.attempts >= MAX_ATTEMPTS:
-        detail = f"The task's process ended {MAX_ATTEMPTS} times before it was done; it may be short of memory"
+        detail = (
+            f"The task's process ended {MAX_ATTEMPTS} times before it was done; "
+            "it may be short of memory"
+        )
         finish(connection, task, error={"code": "task_died", "detail": detail})
         return None
     lease = {"lease": secrets.token_hex(8), "lease_until": time.time() + LEASE_SECONDS}
@@ -134,12 +148,17 @@ def claim(connection: Connection, task: Task) -> Task | None:
 
 
 def renew(connection: Connection, task: Task) -> bool:
-    """False if the lease has gone: the task has ended, was taken over, or was deleted with its collection."""
+    """False if the lease has gone: the task has ended, was taken over, or was deleted."""
     return _change(connection, task, lease_until=time.time() + LEASE_SECONDS)
 
 
 def report(connection: Connection, task: Task, progress: float, message: str | None) -> None:
     _change(connection, task, progress=progress, message=message)
+
+
+def save_checkpoint(connection: Connection, task: Task, checkpoint: dict[str, Any]) -> bool:
+    """False if the lease has gone."""
+    return _change(connection, task, checkpoint=checkpoint)
 
 
 def release(connection: Connection, task: Task, *, blameless: bool) -> None:
@@ -160,14 +179,13 @@ def finish(
     result: bytes | None = None,
     error: dict[str, Any] | None = None,
 ) -> None:
-    collections.by_id(
-        connection, task.collection_id, locked=True
-    )  # always before a task's row, against deadlock
+    _lock_collection(connection, task)
     outcome = (
         {"status": FAILED, "error": error} if error else {"status": SUCCEEDED, "progress": 1.0}
     )
     ended = {"finished_at": time.time(), "lease": None, "lease_until": None, "message": None}
-    if _change(connection, task, result=result, **outcome, **ended) and error and task.kind == FIT:
+    was_held = _change(connection, task, result=result, checkpoint=None, **outcome, **ended)
+    if was_held and error and task.kind == FIT and task.collection_id is not None:
         collections.note_failed_fit(connection, task.collection_id, error["detail"])
 
 
@@ -178,13 +196,18 @@ def prune(connection: Connection, now: float) -> None:
     )
     ranked = select(table.c.id, age).subquery()
     surplus = select(ranked.c.id).where(ranked.c.age > KEPT_PER_KIND)
-    connection.execute(
-        delete(table).where(table.c.id.in_(surplus), table.c.finished_at < now - KEPT_SECONDS)
-    )
+    unwanted = table.c.id.in_(surplus) | table.c.collection_id.is_(None)
+    connection.execute(delete(table).where(unwanted, table.c.finished_at < now - KEPT_SECONDS))
 
 
-def all_ids(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(table.c.id)))
+def existing(connection: Connection, ids: Sequence[str]) -> set[str]:
+    return set(connection.scalars(select(table.c.id))) & set(ids) if ids else set()
+
+
+def _lock_collection(connection: Connection, task: Task) -> None:
+    """Always before a task's row, against deadlock."""
+    if task.collection_id is not None:
+        collections.by_id(connection, task.collection_id, locked=True)
 
 
 def _change(connection: Connection, task: Task, **values: Any) -> bool:

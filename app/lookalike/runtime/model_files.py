@@ -1,0 +1,45 @@
+"""A collection's published model, as a file in the data folder."""
+
+import secrets
+from pathlib import Path
+
+from lookalike.engine import model as bundle
+from lookalike.engine.model import Model, UnusableModel
+from lookalike.logs import fields, log
+from lookalike.runtime.storage import Storage
+from lookalike.store import collections
+from lookalike.store.collections import Collection
+
+
+def save_next(storage: Storage, collection: Collection, model: Model) -> tuple[Path, str]:
+    """The new file and its checksum. Its name is unique, since fits may race."""
+    name = f"model-{collection.id}-{collection.model_version + 1}-{secrets.token_hex(4)}.joblib"
+    path = storage.model_path(name)
+    try:
+        return path, bundle.save(model, path)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
+def load(storage: Storage, collection: Collection) -> tuple[Model, int]:
+    """The model and its size in bytes. Raises UnusableModel, or an OSError that may pass."""
+    if collection.model_file is None or collection.model_checksum is None:
+        raise UnusableModel("there is no model")
+    path = storage.model_path(collection.model_file)
+    try:
+        size = path.stat().st_size
+    except FileNotFoundError:
+        raise UnusableModel(f"{path.name} is missing") from None
+    return bundle.load(path, collection.model_checksum), size
+
+
+def discard(storage: Storage, collection: Collection, reason: UnusableModel) -> None:
+    """Forget the model, which makes a fit due, unless a newer one has replaced it meanwhile."""
+    with storage.db.write() as connection:
+        locked = collections.by_id(connection, collection.id, locked=True)
+        if locked and locked.model_file == collection.model_file:
+            log.warning("model unusable", extra=fields(collection=locked.name, reason=str(reason)))
+            collections.change(
+                connection, locked, model_file=None, model_checksum=None, model_summary={}
+            )

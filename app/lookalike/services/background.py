@@ -1,0 +1,67 @@
+"""The kinds of task, and running them beside a server, in a worker or for a command."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from typing import Any
+
+from lookalike.config import Config
+from lookalike.runtime import queue
+from lookalike.runtime.runner import Runner
+from lookalike.runtime.service import Service
+from lookalike.runtime.storage import Role
+from lookalike.runtime.upkeep import Upkeep
+from lookalike.services import groups, imports, maps, models, topics
+from lookalike.store import tasks
+from lookalike.store.tasks import Task
+
+# A handler's result must be fit for JSON. It is run again if its process dies.
+HANDLERS: dict[str, Callable[[queue.RunningTask], Any]] = {
+    tasks.FIT: models.run_fit,
+    tasks.IMPORT: imports.run_upload,
+    "groups": groups.run,
+    "topics": topics.run,
+    "map": maps.run,
+}
+# Task processes start from a process that has imported these once.
+_PRELOADED = [__name__, "lookalike.runtime.live", "scipy.optimize", "sklearn.cluster"]
+
+
+@contextmanager
+def serving(config: Config) -> Iterator[Service]:
+    """The service of a server process, with the threads that work beside its requests."""
+    with ExitStack() as stack:
+        if config.run_tasks:
+            service = stack.enter_context(working(config))
+        else:
+            service = stack.enter_context(closing(Service(config, Role.REPLICA)))
+            service.keeps_models()  # This puts the folder on record, if no worker has done so.
+        stopping = threading.Event()
+        tender = threading.Thread(target=service.live.tend, args=(stopping,), daemon=True)
+        tender.start()
+        stack.callback(tender.join)
+        stack.callback(stopping.set)
+        yield service
+
+
+@contextmanager
+def working(config: Config) -> Iterator[Service]:
+    """Runs the tasks and chores of every collection meanwhile."""
+    with closing(Service(config, Role.WORKER)) as service:
+        service.adopt_models()
+        with runner(service, chores=Upkeep(service)):
+            yield service
+
+
+def runner(
+    service: Service,
+    chores: Callable[[], None] = lambda: None,
+    wanted: Callable[[Task], bool] = lambda task: True,
+) -> Runner:
+    execute = partial(_execute, service.config)
+    return Runner(service.db, service.work_arrived, execute, _PRELOADED, chores, wanted)
+
+
+def _execute(config: Config, task: Task) -> None:
+    queue.execute(config, task, HANDLERS[task.kind])
