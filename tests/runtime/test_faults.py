@@ -52,7 +52,9 @@ def cap_file_size(server, size):
     """Writes past this size fail as they do on a full disk. Child processes inherit the cap."""
     import resource
 
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+    root = psutil.Process(server.process.pid)
+    for process in (root, *root.children()):
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
 def test_kill_9_under_eight_writers_loses_nothing_that_was_acknowledged(start_server, database_url):
@@ -129,7 +131,7 @@ def test_a_failed_fit_leaves_the_old_model_serving_and_is_tried_again(start_serv
     client = server.client
     client.post("/documents", json=ads(3000))
     version = settled(client)["version"]
-    server.stop()  # which empties the write-ahead log, so that only the model's file will pass the cap
+    server.stop()  # It empties the write-ahead log, so only the model will pass the cap.
     client = (server := start_server()).client
     cap_file_size(server, next((tmp_path / "data").glob("*.joblib")).stat().st_size - 1000)
     task = finished(client, ok(client.post("/model/refit")))

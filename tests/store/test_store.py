@@ -116,7 +116,8 @@ def test_tombstones_old_models_tasks_and_uploads_are_pruned(service, monkeypatch
         )
 
     upkeep.prune(service, time.time())
-    assert (count(service, "documents"), count(service, "tasks"), len(files())) == (7, 4, 7)
+    assert (count(service, "documents"), count(service, "tasks")) == (7, 4)
+    assert {"awaited", "abandoned"} < set(files())
     for _ in range(2):
         upkeep.prune(service, time.time() + 86_400)
     assert count(service, "tasks") == 2

@@ -9,7 +9,7 @@ from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput, NotFound, describe_validation
 from lookalike.runtime import fitting, queue, upkeep
 from lookalike.runtime.service import Service
-from lookalike.store import collections, tasks
+from lookalike.store import collections, reports, tasks
 from lookalike.store.collections import Collection
 from lookalike.store.tasks import Task
 
@@ -67,5 +67,6 @@ def delete_collection(service: Service, name: str) -> None:
         if not locked.id:
             raise NotFound(f"There is no collection '{name}'", "collection_not_found")
         owned = tasks.newest(connection, locked.id, limit=100_000)
+        reports.forget_quotes(connection, locked)
         collections.remove(connection, locked.id)
     upkeep.remove_files_of(service, locked.id, owned)
