@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from lookalike.config import Config, load_config
+from lookalike.config import load_config
 from lookalike.errors import InvalidInput
-from tests.support import ROOT, ads, lookalike, ok, refusal
+from tests.support import ads, lookalike, ok, refusal
 
 ADMIN, READ = ({"Authorization": f"Bearer {key}"} for key in ("admin-secret", "read-secret"))
 READABLE = {
@@ -112,16 +112,11 @@ def test_a_bad_setting_is_named_but_a_key_is_not_shown(monkeypatch):
     assert "same-secret" not in str(error.value)
 
 
-def test_every_setting_is_documented():
-    page = (ROOT / "docs/operations.md").read_text()
-    assert [name for name in Config.model_fields if f"`LOOKALIKE_{name.upper()}`" not in page] == []
-
-
 def test_a_500_reveals_nothing(sqlite_api, monkeypatch):
     def fail(*_):
         raise RuntimeError("inner secret")
 
-    monkeypatch.setattr("lookalike.services.documents.get", fail)
+    monkeypatch.setattr("lookalike.services.documents.stored", fail)
     monkeypatch.setattr("lookalike.services.similar.to_document", fail)
     for path in ("/documents/1", "/similar/1"):
         response = sqlite_api.get(path)

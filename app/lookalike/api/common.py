@@ -22,11 +22,12 @@ def decode_segment(segment: str) -> str:
     return unquote(segment) if "%" in segment else segment
 
 
-PathId = Annotated[
-    str,
-    Path(description="Percent-encoded", openapi_examples={"An ad": {"value": "1"}}),
-    AfterValidator(decode_segment),
-]
+def path_example(value: object) -> Any:
+    """Swagger UI and generated clients encode an id themselves."""
+    return Path(description="As stored, such as a/b", openapi_examples={"An ad": {"value": value}})
+
+
+PathId = Annotated[str, path_example("1"), AfterValidator(decode_segment)]
 PathUser = Annotated[
     str,
     Path(openapi_examples={"A user": {"value": "visitor-1"}}),

@@ -17,7 +17,9 @@ from lookalike.api.common import (
     SnapshotsDep,
     json_reply,
     parse_json,
+    path_example,
 )
+from lookalike.api.examples import ADS
 from lookalike.documents import to_iso
 from lookalike.runtime.service import DEFAULT_COLLECTION, unknown_document
 from lookalike.search.listing import Criteria
@@ -26,7 +28,9 @@ from lookalike.services.grants import read_document
 
 router = APIRouter(tags=["Documents"])
 
-_DOCUMENT: dict[str, Any] = {
+_DOCUMENT = {"$ref": "#/components/schemas/Document"}
+DOCUMENT_SCHEMA: dict[str, Any] = {
+    "title": "Document",
     "type": "object",
     "description": "Needs a title or a text. Other fields are stored as sent, and filterable.",
     "properties": {
@@ -49,32 +53,6 @@ _DOCUMENT: dict[str, Any] = {
         },
     },
 }
-_ADS = [
-    {
-        "id": number,
-        "title": title,
-        "text": text,
-        "city": city,
-        "price": price,
-        "posted_at": f"2026-12-0{number}",
-    }
-    for number, (title, text, city, price) in enumerate(
-        [
-            ("Python developer", "Build web services in Python, Django and SQL.", "Leeds", 55000),
-            ("Python engineer", "Write and test Python services that use SQL.", "York", 60000),
-            ("Staff nurse", "Care for patients on a surgical ward.", "Leeds", 33000),
-            ("Night nurse", "Give medicines and care to patients on the ward.", "Hull", 35000),
-            (
-                "Sous chef",
-                "Run the kitchen of a busy restaurant and plan its menus.",
-                "York",
-                31000,
-            ),
-            ("Head chef", "Lead our restaurant kitchen and write seasonal menus.", "Hull", 42000),
-        ],
-        start=1,
-    )
-]
 
 
 def _body(schema: dict[str, Any], example: Any) -> dict[str, Any]:
@@ -100,7 +78,7 @@ class DeleteQuery(Criteria, InCollection):
     status_code=201,
     summary="Add or replace one document, or an array of them",
     response_model=schemas.Ids,
-    openapi_extra=_body({"anyOf": [_DOCUMENT, {"type": "array", "items": _DOCUMENT}]}, _ADS),
+    openapi_extra=_body({"anyOf": [_DOCUMENT, {"type": "array", "items": _DOCUMENT}]}, ADS),
 )
 @needs("write")
 async def add_documents(
@@ -135,7 +113,7 @@ async def list_documents(snapshots: SnapshotsDep, query: Annotated[ListQuery, Qu
 
 
 @router.delete("/documents", summary="Delete the documents that match, such as filter=city=Hull")
-async def delete_matching(
+async def delete_documents(
     snapshots: SnapshotsDep, query: Annotated[DeleteQuery, Query()]
 ) -> schemas.Deleted:
     snapshot = await snapshots.whole(query.collection)
@@ -165,9 +143,7 @@ def get_document(
     summary="Replace a document, or add it",
     response_model=schemas.StoredDocument,
     responses={201: {"model": schemas.StoredDocument}},
-    openapi_extra=_body(
-        _DOCUMENT, {name: value for name, value in _ADS[0].items() if name != "id"}
-    ),
+    openapi_extra=_body(_DOCUMENT, {name: value for name, value in ADS[0].items() if name != "id"}),
 )
 @needs("write")
 async def replace_document(
@@ -208,7 +184,7 @@ async def patch_document(
 @router.delete("/documents/{id}", status_code=204, summary="Delete a document")
 @needs("write")
 def delete_document(
-    id: PathId,
+    id: Annotated[PathId, path_example(ADS[-1]["id"])],
     service: ServiceDep,
     grant: GrantDep,
     collection: CollectionName = DEFAULT_COLLECTION,

@@ -18,14 +18,16 @@ router = APIRouter(tags=["Model"])
 
 
 @router.get("/model", summary="Get the state of the model", response_model=schemas.ModelState)
-async def state(snapshots: SnapshotsDep, collection: CollectionName = DEFAULT_COLLECTION) -> Any:
+async def get_model(
+    snapshots: SnapshotsDep, collection: CollectionName = DEFAULT_COLLECTION
+) -> Any:
     return models.describe_model((await snapshots.current(collection)).collection)
 
 
 @router.post(
     "/model/refit", status_code=202, summary="Fit a model now", response_model=schemas.TaskState
 )
-def refit(
+def refit_model(
     service: ServiceDep,
     collection: CollectionName = DEFAULT_COLLECTION,
     full: Annotated[
@@ -51,7 +53,7 @@ def list_tasks(
 
 @router.get("/tasks/{id}", summary="Follow a task", response_model=schemas.TaskState)
 @needs("import", finds_collection=True)
-def task(
+def get_task(
     id: Annotated[str, Path(description="From a 202 reply, or from GET /tasks")],
     service: ServiceDep,
     grant: GrantDep,
@@ -64,7 +66,7 @@ def task(
 
 
 @router.get("/settings", summary="Get the collection's settings")
-def settings(service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION) -> Settings:
+def get_settings(service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION) -> Settings:
     return Settings(**service.collection(collection).settings)
 
 

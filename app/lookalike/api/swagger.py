@@ -9,6 +9,7 @@ from fastapi.routing import iter_route_contexts
 from fastapi.staticfiles import StaticFiles
 
 from lookalike.api.access import need_of, public
+from lookalike.api.documents import DOCUMENT_SCHEMA
 from lookalike.api.problems import MEDIA_TYPE, Problem
 
 DESCRIPTION = """
@@ -17,6 +18,10 @@ Similar job ads, their clusters and terms, and market analysis.
 To try it, run the example of **POST /documents**, then **GET /similar/{id}**.
 Every data route takes `collection`. If the service has keys, enter one under **Authorize**.
 """
+_PROBLEMS = {
+    "4XX": "The request is at fault",
+    "5XX": "The service is at fault; after a 503, try again when Retry-After says",
+}
 
 
 def add_swagger(app: FastAPI) -> None:
@@ -50,6 +55,7 @@ def _complete(schema: dict[str, Any], app: FastAPI) -> dict[str, Any]:
     components = schema["components"]
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     components["schemas"]["Problem"] = Problem.model_json_schema()
+    components["schemas"]["Document"] = DOCUMENT_SCHEMA
     for unused in ("HTTPValidationError", "ValidationError"):
         components["schemas"].pop(unused, None)
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
@@ -61,15 +67,13 @@ def _complete(schema: dict[str, Any], app: FastAPI) -> dict[str, Any]:
     for path, operations in schema["paths"].items():
         for method, operation in operations.items():
             operation["responses"].pop("422", None)
-            operation["responses"]["4XX"] = {
-                "description": "The request is at fault",
-                "content": content,
-            }
-            operation["responses"]["503"] = {
-                "description": "Try again after Retry-After",
-                "content": content,
-            }
+            for status, description in _PROBLEMS.items():
+                operation["responses"][status] = {"description": description, "content": content}
             if need := need_of(endpoints[path, method]):
                 operation["x-needs"] = need
                 operation["security"] = [{"key": []}, {}]
+    # A bulk delete needs a criterion, which as an example on the shared field would narrow lists.
+    for parameter in schema["paths"]["/documents"]["delete"]["parameters"]:
+        if parameter["name"] == "filter":
+            parameter["example"] = ["id=5"]
     return schema

@@ -14,17 +14,17 @@ router = APIRouter(tags=["System"])
 
 @router.get("/health", summary="Check that the process is alive")
 @public
-async def health() -> schemas.Status:
+async def check_health() -> schemas.Status:
     return schemas.Status()
 
 
 @router.get("/ready", summary="Check that the database answers")
 @public
-def ready(service: ServiceDep) -> schemas.Status:
+def check_readiness(service: ServiceDep) -> schemas.Status:
     service.collection(DEFAULT_COLLECTION)
     return schemas.Status()
 
 
 @router.get("/metrics", summary="Get Prometheus metrics", response_class=PlainTextResponse)
-def metrics(service: ServiceDep) -> PlainTextResponse:
+def get_metrics(service: ServiceDep) -> PlainTextResponse:
     return PlainTextResponse(exposition(service), media_type="text/plain; version=0.0.4")
