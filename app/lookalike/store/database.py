@@ -33,6 +33,12 @@ _BUSY_SECONDS = 120
 _POOL = {"pool_size": 5, "max_overflow": 15, "pool_timeout": _BUSY_SECONDS}
 # PostgreSQL's codes are for a lack of privilege, a read-only server, and no schema to create in.
 _REFUSALS = ("42501", "25006", "3F000", "SQLITE_NOTADB", "SQLITE_CORRUPT")
+_PRAGMAS = (
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "journal_size_limit = 67108864",
+    "secure_delete = ON",  # Otherwise a deleted ad's text stays in the file's free pages.
+)
 _ARRAY_TYPES = {int: "int8", float: "float8", str: "text", bytes: "bytea"}
 _FULL_DISK = ("disk is full", "disk i/o", "disk quota", "no space")
 
@@ -212,7 +218,7 @@ def _sqlite_engine(address: URL) -> Engine:
         # This puts several ads on a page. Only a new file takes it.
         connection.execute("PRAGMA page_size = 16384")
         _use_wal(connection)
-        for pragma in ("synchronous = FULL", "foreign_keys = ON", "journal_size_limit = 67108864"):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
