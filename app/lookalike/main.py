@@ -1,9 +1,8 @@
 """The ASGI application."""
 
 import asyncio
-import threading
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI
@@ -17,9 +16,7 @@ from lookalike.api.snapshots import Snapshots
 from lookalike.api.swagger import DESCRIPTION, add_swagger
 from lookalike.api.web import add_explorer
 from lookalike.config import Config, load_config
-from lookalike.runtime import queue
-from lookalike.runtime.service import Service
-from lookalike.runtime.upkeep import Upkeep
+from lookalike.services import background
 
 ROUTERS = [
     documents.router,
@@ -39,16 +36,9 @@ def create_app(config: Config | None = None) -> Gateway:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with ExitStack() as stack:
-            service = Service(config)
-            stack.callback(service.close)
+        with background.serving(config) as service:
             app.state.snapshots = Snapshots(service)
             app.state.bulk_turns = asyncio.Semaphore(BULK_WRITES_AT_ONCE)
-            if config.run_tasks:
-                stack.enter_context(queue.runner(service, chores=Upkeep(service)))
-            stopping = threading.Event()
-            stack.callback(stopping.set)
-            threading.Thread(target=service.live.tend, args=(stopping,), daemon=True).start()
             yield
 
     app = FastAPI(

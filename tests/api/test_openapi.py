@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from tests.support import ok, sample_ads
+from tests.support import lookalike, ok, sample_ads
 
 
 def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(
@@ -9,20 +9,14 @@ def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(
 ):
     server = start_server(database_url=database_url, run_tasks=False, admin_key="secret")
     ok(server.client.post("/documents", json=sample_ads()))
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    assert lookalike("refit", data_dir=tmp_path / "data", database_url=database_url).returncode == 0
+    conforming = ("status_code", "content_type", "response_schema")
+    checks = ",".join(["not_a_server_error", *(f"{part}_conformance" for part in conforming)])
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"),
         *("--checks", checks, "--header", "Authorization: Bearer secret"),
-        *(
-            "--phases",
-            "examples,fuzzing",
-            "--max-examples",
-            "15",
-            "--seed",
-            "1",
-            "--suppress-health-check",
-            "all",
-        ),
+        *("--phases", "examples,fuzzing", "--max-examples", "15", "--seed", "1"),
+        *("--suppress-health-check", "all"),
         # These wait for a task, and this server runs none.
         *("--exclude-name-regex", "GET .*/(topics|map)$"),
     ]

@@ -23,7 +23,7 @@ from lookalike.api.problems import problem_of
 from lookalike.config import Config
 from lookalike.errors import TooLarge, Unauthorized
 from lookalike.logs import fields, log
-from lookalike.runtime.queue import explain_failure
+from lookalike.runtime.failures import explain_failure
 
 MEGABYTE = 1 << 20
 MAX_DOCUMENTS_BODY = 100 * MEGABYTE

@@ -111,6 +111,8 @@ def delete_collection(
 
 
 def _collection_of(service: Service, task: tasks.Task) -> str | None:
+    if task.collection_id is None:  # A dry run makes no collection.
+        return str(task.params["target"]["collection"])
     with service.db.read() as connection:
         collection = collections.by_id(connection, task.collection_id)
     return collection.name if collection else None

@@ -1,11 +1,12 @@
 """Copying every row between databases, of the same kind or not."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import JSON, Connection, MetaData, Table, delete, select
 
-from lookalike.store.tables import collections, keys
+from lookalike.store.tables import collections, keys, model_folder
 
 _BATCH_ROWS = 200  # A document may hold a megabyte.
 
@@ -39,20 +40,20 @@ def replace_all(source: Connection, target: Connection) -> Mapping[int, int]:
     A target in use keeps its keys, or those revoked since the backup would come back.
     """
     is_in_use = collection_names(target) or target.execute(select(keys.c.id)).first()
-    target.execute(delete(collections))
-    new_ids = {}
-    for table in _tables(source):
-        if table.name == keys.name and is_in_use:
-            continue
+    kept = [model_folder.name, keys.name] if is_in_use else [model_folder.name]
+    tables = [table for table in _tables(source) if table.name not in (*kept, collections.name)]
+    for table in [*reversed(tables), collections]:
+        target.execute(delete(table))
+
+    new_ids: dict[int, int] = {}
+    for row in chain.from_iterable(_batches(source, collections)):
+        old_id = row.pop("id")
+        added = target.execute(collections.insert().returning(collections.c.id), row)
+        new_ids[old_id] = added.scalar_one()
+    for table in tables:
         for rows in _batches(source, table):
-            if table.name == collections.name:
-                for row in rows:
-                    old_id = row.pop("id")
-                    added = target.execute(collections.insert().returning(collections.c.id), row)
-                    new_ids[old_id] = added.scalar_one()
-                continue
             if "collection_id" in table.c:
-                rows = [row | {"collection_id": new_ids[row["collection_id"]]} for row in rows]
+                rows = [row | {"collection_id": new_ids.get(row["collection_id"])} for row in rows]
             target.execute(table.insert(), rows)
     return new_ids
 
