@@ -23,12 +23,12 @@ _WORDS = {
         graduates grad berufseinsteiger absolvent debutant debutante mlodszy mlodsza младшии
         начинающии""",
     "mid": "mid midlevel midweight intermediate medior pleno confirme confirmee ssr middle",
-    "senior": "senior seniors sr snr starszy starsza kidemli старшии старшая ведущии ведущая",
+    "senior": "senior sr snr starszy starsza kidemli старшии старшая ведущии ведущая",
     "lead": """lead leader principal head staff teamlead techlead teamleader teamleiter teamleiterin
         leiter leiterin teamleitung abteilungsleiter gruppenleiter leitender leitende teamleider
         hoofd jefe jefa lider lidera glowny glowna brygadzista руководитель начальник тимлид
         главныи""",
-    "executive": """director directors chief vp svp evp president ceo cto cfo coo cio cmo ciso cpo
+    "executive": """director chief vp svp evp president ceo cto cfo coo cio cmo ciso cpo
         geschaftsfuhrer geschaftsfuhrerin direktor direktorin directeur directrice directora
         diretor diretora direttore direttrice dyrektor prezes директор""",
 }
@@ -41,44 +41,47 @@ _PHRASES = {
     r"semi senior|semi sr|mid senior": "mid",
     r"working student|placement student|co op student|summer student": "intern",
     r"(?:chef|cheffe|responsable) d equipe|chief resident|crew chief": "lead",
-    r"chief (?=engineer|accountant|architect|cashier|steward|mechanic|pharmac|technolog[i]s)": "lead",
+    r"chief (?=engineer|accountant|architect|cashier|steward|mechanic|pharmac)": "lead",
     r"(?:vice|assistant|deputy) principal": "lead",
 }
 _PHRASE = re.compile("|".join(rf"\b({phrase})" for phrase in _PHRASES))
 _LEVEL_OF_PHRASE = list(_PHRASES.values())
 
-_OTHER_SENSE = re.compile(
-    r"""\b(?:
+_OTHER_SENSES = (
     # Old people, schools and students.
-    seniors?\ (?:care|caregivers?|carer|living|citizens?|cent(?:er|re)|home|housing|services
-      |companion|helpers?|community\ cent\w+|apartments?|day|meals?|high|school|secondary)
-    |(?:for|with|to|of|help|helping|dla)\ seniors?(?=$|\ (?:in|at|and|with)\b)|seniors
-    |junior\ (?:high|school|college|league|achievement|camp|kindergarten)
-    |graduate\ (?:school|admissions?|medical|studies|programs|student\ services|recruit\w+|education)
-    |(?:post|under)\ graduate|middle\ (?!\w*\ ?(?:developer|engineer|qa|разработчик))\w+
-    |mid\ (?:shift|day|market|atlantic|west|town|size|sized|cap|term|wife|night|office|\w+shire
-      |essex|wales|hudson|valley|south|north|city)
-    |intermediate\ (?:care|school|unit)
-    |(?:internship|apprenticeship|intern)\ (?:program\ |programme\ )?(?:coordinator|manager|assessor)
-    |(?:early|late|seed|growth|key|\d)\ stage|(?<=\w\ )stage(?!\ (?:h\ f|f\ h|\d\ mois))
-    |stage\ (?:manager|hands?|crew|tech\w+|lighting|\d|door|designer)
+    r"senior (?:care|caregivers?|living|citizens?|cent(?:er|re)|home|housing|services|companion)",
+    r"senior (?:helpers?|community cent\w+|apartments?|day|meals?|high|school|secondary)",
+    r"(?:for|with|help|helping) (?:a )?senior(?=$| (?:in|at|with|lady|couple|woman|man)\b)",
+    r"junior (?:high|school|college|league|achievement|camp|kindergarten)",
+    r"graduate (?:school|admissions?|medical|studies|programs|student services|education)",
+    r"(?:post|under|any) graduates?|intermediate (?:care|school|unit)",
+    r"(?:internship|apprenticeship|intern) (?:program\w* )?(?:coordinator|manager|assessor)",
+    r"no (?:interns?|internships?|juniors?)|(?:interns?|juniors?) (?:welcome|ok|too)",
+    # Places, times and stages.
+    r"middle (?!\w* ?(?:developer|engineer|qa|разработчик))\w+",
+    r"mid (?:shift|day|market|atlantic|west|town|size|sized|cap|term|wife|night|office|\w+shire)",
+    r"mid (?:essex|wales|hudson|valley|south|north|city)",
+    r"(?<=\w )stage(?! (?:h f|f h|\d mois))",
+    r"stage (?:manager|hands?|crew|tech\w+|lighting|\d(?! mois)|door|designer)",
     # The metal, sales leads, and other heads.
-    |lead\ (?:gen\w*|paint|abatement|poison\w*|based|hazards?|risk|inspect\w+|safe|free|acid|removal
-      |smelt\w+|exposure|qualif\w+|to|the|a|an|our|and\ (?:copper|asbestos|zinc)|service\ line|worker)
-    |(?:asbestos|mold|zinc|copper)\ (?:and\ )?lead|(?:world|market|industry|global)\ leader
-    |leader\ in|head\ (?:office|start|and\ neck|neck|injur\w+|hunter|quarters?|count|lice)
-    |staff\ (?!(?:\w+\ ){0,3}?(?:engineer|scientist|developer|architect|designer|researcher|sre)s?\b)
-    |staff$|(?<=technical\ )staff|principal\ (?:financial|investments?)
-    |(?:funeral|art|creative|activity|activities|music|choir|camp|casting|video)\ director
-    |board\ of\ directors|directors
+    r"lead (?:gen|generat\w+|paint|abatement|poison\w*|based|hazards?|risk assess\w+|safe|free|acid)",
+    r"lead (?:removal|smelt\w+|exposure|qualif\w+|to|the|an?|our|service line|inspector)",
+    r"lead (?:and )?(?:copper|asbestos|zinc|mold)|(?:asbestos|mold|zinc|copper) (?:and )?lead",
+    r"(?:world|market|industry|global) leader|leader in",
+    r"head (?:office|start|and neck|neck|injur\w+|hunter|quarters?|count|lice)",
+    r"staff(?! (?:\w+ ){0,3}?(?:engineer|scientist|developer|architect|designer|researcher|sre))",
+    r"(?<=technical )staff|principal (?:financial|investments?)",
+    r"(?:funeral|art|activity|activities|music|choir|camp|casting|video|film) director",
     # Someone else's rank.
-    |(?:assistant|secretary|pa|ea|advisor|adviser|aide|support|reporting|reports)\ (?:to|for|of)\ .*
-    |(?:office|bureau)\ of\ the\ .*|(?:ceo|president|director|cto)\ (?:s\ )?(?:office|assistant|secretary)
-    |(?:asystent\w*|assistante?|asistente|assistenz|assistentin)\ (?:\w+\ )?(?:dire|gesch|dyre|prez)\w+
-    |no\ (?:interns?|internships?|juniors?)
-    )(?:\b|(?<=\ ))""",
-    re.VERBOSE,
+    r"(?:assistant|secretary|pa|ea|advisor|adviser|aide|support|reporting|reports) to .*",
+    r"(?:assistant|secretary|pa) (?:for|of) (?:the )?(?:ceo|director|president|vp|chief|head).*",
+    r"(?:office|bureau) of the .*|(?:former|ex) (?:\w+ )?c[eft]o|founding ceo",
+    r"(?:ceo|president|director|cto) (?:s )?(?:office|assistant|secretary)",
+    r"(?:asystent\w*|assistante?|asistente|assistenz|assistentin) (?:\w+ )?(?:dire|ges|dyre|prez)\w+",
 )
+_OTHER_SENSE = re.compile(rf"\b(?:{'|'.join(_OTHER_SENSES)})\b")
+# In "Onsite, full time, interns, visa" the interns are one more thing on offer.
+_ON_OFFER = re.compile(r"\b(?:full ?time|on ?site|visa|remote)\b")
 _GRADE = re.compile(
     r"(?<=[a-z]{3} )(?<!title )(?<!class )(?<!phase )(?<!type )(?<!tier )(?<!kat )"
     r"(ii|iii|iv)\b(?! (?:zmian|stopni|infusion|therap|nurse|class|shift))"
@@ -98,16 +101,16 @@ _CHINESE = {
 _CHINESE_WORD = re.compile("|".join(f"({words})" for words in _CHINESE))
 _LEVEL_OF_CHINESE = list(_CHINESE.values())
 
-# Each statement is looked for only around a word that a plain search has found.
+# Each statement is looked for only around the words that a plain search has found.
 _STATEMENTS = {
     "evel": re.compile(
-        r"(?:seniority|career|experience|job|position) level\W{1,4}"
-        r"(?P<words>entry[- ]level|mid[- ]senior|\w+)"
-        r"|(?:this is an?|this|as an?) (?P<kind>\w+[- ]level) (?:position|role|job|post|opportunity)"
+        r"(?:seniority|career|experience|job|position) level\W{1,4}(entry.level|mid.senior|\w+)"
+        r"|(?:this is an?|this|as an?) (\w+.level) (?:position|role|job|post|opportunity)"
     ),
     "ing for a": re.compile(
-        r"(?:are|re|is) looking for an? (?:\w+ )?(?P<words>junior|senior|intern\b).{0,16}"
+        r"(?:re|is) looking for an? (?:\w+ )?((?:junior|senior|intern)\b.{,16})"
     ),
+    "his is a": re.compile(r"this is an? (?:\w+ )?(internship|(?:junior|senior) (?:role|pos))"),
 }
 _YEARS = re.compile(
     r"(?:(?:at least|minimum(?: of)?|have|requires?) (?=\d)|(?=\d\d?(?:\+| ?[-–] ?\d)))"
@@ -147,6 +150,8 @@ def levels_in(title: str) -> tuple[str, ...]:
     text = " ".join(words)
     levels += [_LEVEL_OF_PHRASE[_group(found)] for found in _PHRASE.finditer(text)]
     text = _OTHER_SENSE.sub(" ", _PHRASE.sub(" ", text))
+    if "interns" in text and _ON_OFFER.search(text):
+        text = re.sub(r"\binterns(?:hips)?\b", " ", text)
     levels += [_LEVEL_OF_WORD[word] for word in text.split() if word in _LEVEL_OF_WORD]
     return tuple(levels or _grades_in(title, text))
 
@@ -177,8 +182,7 @@ def _in_text(text: str) -> str | None:
     for cue, statement in _STATEMENTS.items():
         at = text.find(cue)
         if at >= 0 and (found := statement.search(text[max(at - 30, 0) : at + 50].lower())):
-            said = found["words"] or found["kind"]
-            if level := _one_of(levels_in(found[0] if cue != "evel" else said)):
+            if level := _one_of(levels_in(found[found.lastindex or 0])):
                 return level
     at = text.find(" years")
     around = text[max(at - 60, 0) : at + 60].lower() if at >= 0 else ""

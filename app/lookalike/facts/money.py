@@ -1,82 +1,12 @@
-"""Amounts, currencies and periods as people write them."""
+"""Sums of money, their ranges and their periods, as people write them."""
 
 import re
 from typing import NamedTuple
 
-from lookalike.facts.words import fold
+from lookalike.facts.currencies import CURRENCY_OF_SIGN, SHARED_SIGNS, currency_named
 
 PER_YEAR = {"hour": 2080, "day": 260, "week": 52, "month": 12, "year": 1}
 
-
-class Currency(NamedTuple):
-    per_dollar: float  # A rough size, to tell likely pay from unlikely. Nothing is converted.
-    monthly: bool  # Ads that name no period mean a month.
-    signs: str = ""
-
-
-CURRENCIES = {
-    "USD": Currency(1, False, "us$ u$s"),
-    "EUR": Currency(1, False, "€ euro euros"),
-    "GBP": Currency(1, False, "£"),
-    "CHF": Currency(1, False),
-    "CAD": Currency(1, False, "c$ ca$ cad$ can$ cdn"),
-    "AUD": Currency(1, False, "a$ au$ aud$"),
-    "NZD": Currency(1, False, "nz$"),
-    "INR": Currency(80, False, "₹ rs rs. rupees"),
-    "JPY": Currency(130, False, "円"),
-    "KRW": Currency(1300, False, "₩ 원"),
-    "NOK": Currency(10, False),
-    "SEK": Currency(10, True),
-    "DKK": Currency(7, True),
-    "SGD": Currency(1, True, "s$ sg$"),
-    "HKD": Currency(8, True, "hk$"),
-    "TWD": Currency(30, True, "nt$"),
-    "CNY": Currency(7, True, "元 rmb"),
-    "PLN": Currency(4, True, "zl zlotych"),
-    "CZK": Currency(23, True, "kc"),
-    "HUF": Currency(350, True),
-    "RON": Currency(5, True, "lei"),
-    "BGN": Currency(2, True, "лв"),
-    "RUB": Currency(80, True, "₽ руб руб. рублеи rur"),
-    "UAH": Currency(40, True, "₴ грн"),
-    "KZT": Currency(450, True, "₸"),
-    "BYN": Currency(3, True, "byr"),
-    "TRY": Currency(30, True, "₺ tl"),
-    "ILS": Currency(4, True, "₪"),
-    "AED": Currency(4, True),
-    "SAR": Currency(4, True),
-    "QAR": Currency(4, True),
-    "EGP": Currency(40, True),
-    "ZAR": Currency(18, True),
-    "NGN": Currency(800, True, "₦"),
-    "KES": Currency(130, True, "ksh"),
-    "ETB": Currency(100, True, "birr ብር"),
-    "BRL": Currency(5, True, "r$"),
-    "MXN": Currency(18, True, "mx$"),
-    "ARS": Currency(800, True),
-    "CLP": Currency(900, True),
-    "COP": Currency(4000, True),
-    "PHP": Currency(55, True, "₱"),
-    "MYR": Currency(4, True, "rm"),
-    "IDR": Currency(15_000, True, "rp"),
-    "THB": Currency(35, True, "฿"),
-    "VND": Currency(24_000, True, "₫"),
-    "PKR": Currency(280, True),
-}
-_CURRENCY_OF_SIGN = {
-    sign: code
-    for code, currency in CURRENCIES.items()
-    for sign in (code.lower(), *currency.signs.split())
-}
-# What a shared sign means in each country, and anywhere else.
-SHARED_SIGNS: dict[str, dict[str | None, str]] = {
-    "$": {
-        None: "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD", "TW": "TWD",
-        "MX": "MXN", "AR": "ARS", "CL": "CLP", "CO": "COP",
-    },
-    "¥": {"CN": "CNY", "JP": "JPY"},
-    "kr": {"SE": "SEK", "NO": "NOK", "DK": "DKK"},
-}  # fmt: skip
 
 _SCALES = {"k": 1e3, "tys": 1e3, "тыс": 1e3, "千": 1e3, "万": 1e4, "萬": 1e4}
 _SCALES |= dict.fromkeys(("m", "mn", "mil", "million", "mln", "juta"), 1e6)
@@ -86,36 +16,37 @@ _INDIAN_SCALES |= dict.fromkeys(("cr", "crore", "crores"), 1e7)
 _SCALES |= _INDIAN_SCALES
 
 _PERIODS = {
-    "hour": r"hours?|hourly|hrs?|h|ph|p/h|stunden?\w*|std|heure|horaire|hora|ora|uur|godz\w*|час"
-    r"|timme",
-    "day": r"day|daily|pd|p/d|diem|tag|jour|dia|giorno|dag|dzien\w*|день",
-    "week": r"week|weekly|wk|pw|p/w|woche|semaine|semana|settimana|tydzien|tygodniowo|неделю",
-    "month": r"months?|monthly|mo|mth|pm|p\.m|pcm|p/m|monat\w*|mois|mensuel\w*|mes|mensual\w*|mensal"
-    r"|mese|mensil\w+|maand\w*|mies\w*|mc|m-c|manad\w*|мес\w*",
-    "year": r"year|yearly|yr|y|annum|annual\w*|pa|p\.a|p/a|lpa|jahr\w*|an|annee|annuel\w*|ano|anual\w*"
-    r"|anno|annu[io]|ral|jaar\w*|rok|rocznie|год",
+    "hour": r"hour hourly hrs? h ph p/h stunden?\w* std heure horaire hora ora uur godz\w* час timme",
+    "day": r"day daily pd p/d diem tag jour dia giorno dag dzien\w* день",
+    "week": r"week weekly wk pw p/w woche semaine semana settimana tydzien tygodniowo неделю",
+    "month": r"""month monthly mo mth pm p\.m pcm p/m monat\w* mois mensuel\w* mes mensual\w* mensal
+        mese mensil\w+ maand\w* mies\w* mc m-c manad\w* мес\w*""",
+    "year": r"""year yearly yr y annum annual\w* pa p\.a p/a lpa jahr\w* an annee annuel\w* ano
+        anual\w* anno annu[io] ral jaar\w* rok rocznie год""",
 }
-_CHINESE_PERIODS = {
-    "hour": "小时|时薪|時給",
-    "day": "天|日",
-    "week": "周",
-    "month": "月",
-    "year": "年",
-}
+_HAN_PERIODS = {"hour": "小时|时薪|時給", "day": "天|日", "week": "周", "month": "月", "year": "年"}
 _PERIOD = "|".join(
-    rf"(?P<{period}>(?<![a-z])(?:{words})(?![a-z])|{_CHINESE_PERIODS[period]})"
+    rf"(?P<{period}>(?<![a-z])(?:{'|'.join(words.split())})(?![a-z])|{_HAN_PERIODS[period]}"
+    rf"|(?:(?<=/)|(?<=per )){period})"  # Stripped markup leaves "/yearExperience".
     for period, words in _PERIODS.items()
 )
 _ANY_PERIOD = re.compile(_PERIOD)
 # Only words such as "gross per" may lie between an amount and its period.
 _PERIOD_AFTER = re.compile(
-    r"(?:[\s/,(+*.-]|\b(?:per|an? (?=hour|day|week|month|year)|a la|pro|par|por|al|all|na|za|в|each"
-    r"|gross|net|brut\w*|nett?o|lordi|base|salary|ote|doe|fte|ctc)\b|an? (?=[hdwmy])|每){0,10}"
-    rf"(?:{_PERIOD})"
+    r"(?:[ /,(+*.'’-]|\b(?:per|an?(?= [hdwmy])|a la|pro|par|por|al|all|na|za|в|each|gross|net"
+    r"|brut\w*|nett?o|lordi|base|salary|ote|doe|fte|ctc)\b|每){0,10}"
+    rf"(?:{_PERIOD})(?! ?:)"
+)
+# "Hourly rate: $20" and "月薪2万" name their period, and "40 hours a week, $50,000" does not.
+_PERIOD_BEFORE = re.compile(
+    r"(?:(?:hourly|daily|weekly|monthly|yearly|annual)(?= (?:\w+ )?(?:sal|rate|pay|wage|comp|:))"
+    r"|day(?= rate)|stunden(?=lohn)|(?:monats|jahres)\w+|godzinow|miesieczn|mensu\w+|annuel|anual"
+    r"|\bral\b|[月年日]薪|时薪|[月時]給|年収|hourly|(?:hour|month|year|annum)(?=\)?:))(?=\D*$)"
 )
 _ODD_PERIOD = re.compile(
-    r"\W{0,3}(?:(?:per|an?|each|every) )?(?:bi-?weekly|fortnight|two weeks|session|shift|visit|mile"
-    r"|lesson|project|article|word|class|quarter|semester|sale|piece|night)"
+    r"\W{0,3}(?:bi.?weekly|fortnightly|semi.?monthly|(?:(?<=/)|(?:per|an?|each|every)\W)(?:fortnight"
+    r"|two weeks|session|shift|visit|mile|lesson|project|article|word|class|quarter|semester|sale"
+    r"|piece|night))"
 )
 
 
@@ -123,7 +54,7 @@ def _one_of(signs: list[str]) -> str:
     return "|".join(map(re.escape, sorted(signs, key=len, reverse=True)))
 
 
-_SIGN = _one_of([*_CURRENCY_OF_SIGN, *SHARED_SIGNS])
+_SIGN = _one_of([*CURRENCY_OF_SIGN, *SHARED_SIGNS])
 _NUMBER = (
     r"\d{1,3}(?:(?:,\d\d)*(?:, ?\d{3})+|(?:[. '’]\d{3})+)(?!\d)(?:[.,]\d\d?(?!\d))?"
     r"|\d{1,10}(?!\d)(?:[.,]\d\d?(?!\d)| 00(?!\d))?"
@@ -135,15 +66,16 @@ _AMOUNT = re.compile(
 )
 _SIGN_BEFORE = re.compile(rf"(?:(?<![a-z])|(?=[$£€₹]))({_SIGN}) ?\$? ?$")
 _RANGE = re.compile(
-    r" {0,3}(?:[-–—~]{1,2}|(?:up )?to|and|bis|do|a|al|tot|et|y|до|至|到|〜)"
+    r"(?: \(min\w*\))?\s{0,3}(?:[-–—~]{1,2}|(?:up |rising )?to|and|bis|do|a|al|tot|et|y|до|至|到|〜"
+    r"|\W{0,3}(?:\w+ ){0,2}max\w*(?: \w+)?[ :-]{1,3})"
     rf" {{0,3}}(?:(?P<sign>{_SIGN}) ?)?(?=\d)"
 )
 _UP_TO = re.compile(r"(?:up ?to|max\w*|under|bis(?: zu)?|\bdo|hasta|jusqu.a|fino a|до)\W{0,3}$")
 _FROM = re.compile(
-    r"\b(?:from|min\w*|starting(?: at| from)?|at least|ab|od|desde|partir de|vanaf|от)\W{0,3}$"
+    r"\b(?:from|min\w*|starting(?: at| from)?|at least|ab|od|desde|partir de|partire da|vanaf|от)\W{0,3}$"
 )
 _NOT_MONEY = re.compile(
-    r" ?(?:%|(?:st|nd|rd|th)\b|\+? ?(?:years|yrs|months|weeks|days|hours|hrs)\b|薪)|\(k\)"
+    r" ?(?:%|(?:st|nd|rd|th)\b|\+? ?(?:years|yrs|months|weeks|days|hours)\b|薪)|\(k\)"
 )
 _DECIMALS = re.compile(r"(?:[.,](\d\d?)| (00))$")
 
@@ -158,13 +90,11 @@ class Quote(NamedTuple):
     start: int
     end: int
 
-
-def currency_named(name: str) -> str | None:
-    sign = fold(name[:20]).strip()
-    if sign in SHARED_SIGNS:
-        return sign
-    is_code = len(sign) == 3 and sign.isascii() and sign.isalpha()
-    return _CURRENCY_OF_SIGN.get(sign, sign.upper() if is_code else None)
+    @property
+    def middle(self) -> float:
+        if self.low and self.high:
+            return (self.low + self.high) / 2
+        return self.low or self.high or 0
 
 
 def period_named(text: str) -> str | None:
@@ -195,7 +125,7 @@ def _quote_from(text: str, first: re.Match[str]) -> Quote:
     link = _RANGE.match(text, first.end()) or (period and _RANGE.match(text, period.end()))
     second = link and _AMOUNT.match(text, link.end())
     low, high = _range_of(first, second or first)
-    if not second or high < low or high > 12 * low > 0 or _NOT_MONEY.match(text, second.end()):
+    if not second or high < low or high > 12 * low > 0 or _is_count(text, link, second):
         second = first
         low, high = _range_of(first, first)
     end = second.end()
@@ -208,7 +138,7 @@ def _quote_from(text: str, first: re.Match[str]) -> Quote:
         currencies.append("INR")
     # In "$90,000 CAD" the code explains the sign.
     currency = min(currencies, key=lambda name: name in SHARED_SIGNS, default=None)
-    named = period.lastgroup if period else "other" if _ODD_PERIOD.match(text, end) else None
+    named = period.lastgroup if period else _period_around(text, start, end)
     quote = Quote(low, high, currency, "year" if second["scale"] == "lpa" else named, start, end)
     if second is first:
         if _UP_TO.search(text, max(start - 12, 0), start):
@@ -216,6 +146,19 @@ def _quote_from(text: str, first: re.Match[str]) -> Quote:
         if _FROM.search(text, max(start - 16, 0), start) or text.startswith(("+", "以上"), end):
             return quote._replace(high=None)
     return quote
+
+
+def _is_count(text: str, link: re.Match[str] | None, amount: re.Match[str]) -> bool:
+    """As the second number of "$20 - 40 hours a week" is."""
+    has_sign = (link and link["sign"]) or amount["after"]
+    return not has_sign and bool(_NOT_MONEY.match(text, amount.end()))
+
+
+def _period_around(text: str, start: int, end: int) -> str | None:
+    if _ODD_PERIOD.match(text, end):
+        return "other"
+    before = _PERIOD_BEFORE.search(text, max(start - 40, 0), start)
+    return period_named(before[0]) if before else None
 
 
 def _range_of(first: re.Match[str], second: re.Match[str]) -> tuple[float, float]:
