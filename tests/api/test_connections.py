@@ -67,6 +67,16 @@ def test_a_steady_upload_and_a_slow_answer_outlast_the_time_outs(impatient, monk
     assert ok(httpx.post(url, content=steadily(), trust_env=False)) == {"ids": []}
 
 
+def test_a_reply_that_nobody_reads_is_dropped(impatient, monkeypatch):
+    monkeypatch.setattr(connections, "UNREAD_SECONDS", 0.2)
+    monkeypatch.setattr("lookalike.api.system.exposition", lambda _: bytes(50_000_000))
+    with socket.create_connection(impatient, timeout=60) as connection:
+        connection.sendall(HEALTH.replace(b"health", b"metrics"))
+        assert connection.recv(12) == b"HTTP/1.1 200"
+        time.sleep(2)
+        assert len(connection.makefile("rb").read()) < 50_000_000
+
+
 def test_endless_trailers_are_refused(impatient):
     start = POST + b"Transfer-Encoding: chunked\r\n\r\n2\r\n[]\r\n0\r\nTrailer: "
     with socket.create_connection(impatient, timeout=60) as connection:

@@ -1,4 +1,4 @@
-"""Limits on a request that is still arriving. Uvicorn has none on its headers or its time."""
+"""Limits on a request's headers, and on the time that a client takes. Uvicorn has neither."""
 
 import asyncio
 
@@ -10,6 +10,7 @@ MAX_HEAD_BYTES = 64 * 1024
 HEAD_SECONDS = 10
 BODY_PAUSE_SECONDS = 20
 SLOWEST_BYTES_PER_SECOND = 500
+UNREAD_SECONDS = 300
 CHECK_SECONDS = 2
 
 
@@ -20,6 +21,7 @@ class LimitedProtocol(HttpToolsProtocol):
         super().connection_made(transport)
         self._room = MAX_HEAD_BYTES  # for what is not body: the address, headers and trailers
         self._is_idle = True
+        self._unsent, self._sent_at = 0, self.loop.time()
         self._due = self.loop.time() + HEAD_SECONDS
         self._timer = self.loop.call_later(CHECK_SECONDS, self._check)
 
@@ -58,7 +60,12 @@ class LimitedProtocol(HttpToolsProtocol):
     def _check(self) -> None:
         self._timer = self.loop.call_later(CHECK_SECONDS, self._check)
         now = self.loop.time()
-        if self._is_our_turn():
+        unsent = self.transport.get_write_buffer_size()
+        if not unsent or unsent != self._unsent:
+            self._unsent, self._sent_at = unsent, now
+        if now - self._sent_at > UNREAD_SECONDS:
+            self.transport.abort()  # A reply that nobody reads would stay in memory for good.
+        elif self._is_our_turn():
             wait = self.timeout_keep_alive if self._is_idle else BODY_PAUSE_SECONDS
             self._due = now + wait + CHECK_SECONDS
         elif now > self._due and self._is_idle:

@@ -18,12 +18,13 @@ from starlette.types import Message, Receive, Scope, Send
 from lookalike.api import similar
 from lookalike.api.access import Keyring, collection_in
 from lookalike.api.metrics import request_timer
-from lookalike.api.origins import LOCAL_ORIGIN, SAFE_METHODS, LocalOnly
+from lookalike.api.origins import LOCAL_ORIGIN, SAFE_METHODS, Headers, LocalOnly
 from lookalike.api.problems import problem_of
 from lookalike.config import Config
 from lookalike.errors import TooLarge, Unauthorized
 from lookalike.logs import fields, log
 from lookalike.runtime.failures import explain_failure
+from lookalike.services.grants import Grant
 
 MEGABYTE = 1 << 20
 MAX_DOCUMENTS_BODY = 100 * MEGABYTE
@@ -62,13 +63,7 @@ class Gateway:
         headers = scope["header_values"] = dict(scope["headers"])
         if headers.get(b"x-forwarded-proto", b"").lower().startswith(b"https"):
             scope["scheme"] = "https"  # It shapes only the caller's own redirects.
-        given_id = headers.get(b"x-request-id")
-        request_id = (
-            given_id
-            if given_id and _REQUEST_ID.fullmatch(given_id)
-            else b"%016x" % random.getrandbits(64)
-        )
-        scope["request_id"] = request_id
+        request_id = scope["request_id"] = _request_id(headers)
         added = [(b"x-request-id", request_id), (b"x-content-type-options", b"nosniff")]
 
         async def send_marked(message: Message) -> None:
@@ -77,34 +72,11 @@ class Gateway:
                 message["headers"] = [*message["headers"], *added]
             await send(message)
 
+        handle = self._with_cors if b"origin" in headers else self._guarded
         try:
-            await (self._with_cors if b"origin" in headers else self._guarded)(
-                scope, receive, send_marked
-            )
+            await handle(scope, receive, send_marked)
         finally:
-            seconds, method, status = (
-                time.perf_counter() - started,
-                scope["method"],
-                scope.get("status", 499),
-            )
-            route = scope.get("route_name") or getattr(scope.get("route"), "path", "other")
-            request_timer(method if method in _METHODS else "other", route, status).observe(seconds)
-            # A line for every quick read would cost a tenth of the throughput.
-            if (
-                method != "GET"
-                or status >= 400
-                or given_id
-                or seconds > SLOW_SECONDS
-                or self._logs_reads
-            ):
-                line = {
-                    "method": method,
-                    "route": route,
-                    "status": status,
-                    "ms": round(seconds * 1000, 1),
-                }
-                level = logging.WARNING if status >= 500 else logging.INFO
-                log.log(level, "request", extra=fields(request_id=request_id.decode(), **line))
+            self._record(scope, time.perf_counter() - started)
 
     async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
         method, path, headers = scope["method"], scope["path"], scope["header_values"]
@@ -112,40 +84,62 @@ class Gateway:
             if self._local_only:
                 self._local_only.check(method, path, headers)
             authorization = headers.get(b"authorization", b"")
-            grant = self._keyring.recall(authorization) or await self._keyring.look_up(
-                self.app.state.snapshots.service, authorization
-            )
+            grant = self._keyring.recall(authorization)
+            if grant is None:
+                grant = await self._keyring.look_up(self.app.state.snapshots.service, authorization)
             scope["grant"] = grant
             scope["role"] = "admin" if "users" in grant.needs else "read"
             if method == "GET" and path.startswith("/similar/") and path.count("/") == 2:
-                scope["route_name"] = "/similar/{id}"
-                grant.require("read", collection_in(scope["query_string"]))
-                body = await similar.answer(
-                    self.app.state.snapshots, path[len("/similar/") :], scope["query_string"]
-                )
-                reply_headers = [
-                    (b"content-type", b"application/json"),
-                    (b"content-length", b"%d" % len(body)),
-                ]
-                await send({"type": "http.response.start", "status": 200, "headers": reply_headers})
-                await send({"type": "http.response.body", "body": body})
+                await self._answer_similar(scope, grant, send)
             else:
-                if grant.refusal and method not in SAFE_METHODS:
-                    raise Unauthorized(grant.refusal)  # before a body is read
-                limit = self._limits.get(path, MAX_OTHER_BODY)
-                if int(headers.get(b"content-length", 0)) > limit:
-                    raise TooLarge(_too_large(limit))
-                await self.app(scope, _limited(receive, limit), send)
+                await self._route(scope, grant, receive, send)
         except ClientDisconnect:
             pass
         except Exception as exception:
-            if (
-                "status" in scope
-            ):  # a streamed reply has begun: breaking it off is all that can tell the client
-                raise
-            await problem_of(explain_failure(exception, request_id=scope["request_id"].decode()))(
-                scope, receive, send
-            )
+            if "status" in scope:
+                raise  # Once a streamed reply has begun, only breaking it off tells the client.
+            failure = explain_failure(exception, request_id=scope["request_id"].decode())
+            await problem_of(failure)(scope, receive, send)
+
+    async def _answer_similar(self, scope: Scope, grant: Grant, send: Send) -> None:
+        scope["route_name"] = "/similar/{id}"
+        raw_id, query_string = scope["path"].removeprefix("/similar/"), scope["query_string"]
+        grant.require("read", collection_in(query_string))
+        body = await similar.answer(self.app.state.snapshots, raw_id, query_string)
+        headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
+
+    async def _route(self, scope: Scope, grant: Grant, receive: Receive, send: Send) -> None:
+        """FastAPI reads a body before it asks what the route needs, so these checks come first."""
+        if grant.refusal and scope["method"] not in SAFE_METHODS:
+            raise Unauthorized(grant.refusal)
+        limit = self._limits.get(scope["path"], MAX_OTHER_BODY)
+        if int(scope["header_values"].get(b"content-length", 0)) > limit:
+            raise TooLarge(_too_large(limit))
+        await self.app(scope, _limited(receive, limit), send)
+
+    def _record(self, scope: Scope, seconds: float) -> None:
+        method, status = scope["method"], scope.get("status", 499)
+        route = scope.get("route_name") or getattr(scope.get("route"), "path", "other")
+        request_timer(method if method in _METHODS else "other", route, status).observe(seconds)
+        # A line for every quick read would cost a tenth of the throughput.
+        is_quick_read = method == "GET" and status < 400 and seconds <= SLOW_SECONDS
+        if is_quick_read and not (self._logs_reads or b"x-request-id" in scope["header_values"]):
+            return
+        line = fields(
+            request_id=scope["request_id"].decode(),
+            method=method,
+            route=route,
+            status=status,
+            ms=round(seconds * 1000, 1),
+        )
+        log.log(logging.WARNING if status >= 500 else logging.INFO, "request", extra=line)
+
+
+def _request_id(headers: Headers) -> bytes:
+    given = headers.get(b"x-request-id")
+    return given if given and _REQUEST_ID.fullmatch(given) else b"%016x" % random.getrandbits(64)
 
 
 def _too_large(limit: int) -> str:
@@ -161,9 +155,8 @@ def _limited(receive: Receive, limit: int) -> Receive:
         message = await receive()
         received += len(message.get("body", b""))
         if received > limit:
-            raise HTTPException(
-                413, _too_large(limit)
-            )  # the only kind that FastAPI's body parsing lets through
+            # FastAPI's body parsing lets no other kind of error through.
+            raise HTTPException(413, _too_large(limit))
         return message
 
     return receive_limited

@@ -1,4 +1,4 @@
-"""Prometheus metrics. Workers share request timings through files; the rest is read from the database."""
+"""Prometheus metrics. Workers share timings through files; the rest comes from the database."""
 
 import os
 import time

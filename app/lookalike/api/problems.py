@@ -67,8 +67,8 @@ def handle_errors(app: FastAPI) -> None:
         )
         detail = error.detail
         if error.status_code in (404, 405):
-            detail = f"There is no route {request.method} {request.scope['path']}; /docs lists the routes. "
-            detail += "A slash in an id is written %2F."
+            detail = f"There is no route {request.method} {request.scope['path']}; "
+            detail += "/docs lists the routes. A slash in an id is written %2F."
         response = problem(error.status_code, code, detail)
         response.headers.update(error.headers or {})
         return response
