@@ -12,7 +12,7 @@ from lookalike.config import Config
 from lookalike.documents import to_iso
 from lookalike.errors import NotFound, Unavailable
 from lookalike.logs import configure_logging, fields, log
-from lookalike.runtime.failures import explain_failure as explain_failure
+from lookalike.runtime.failures import explain_failure
 from lookalike.runtime.service import Service
 from lookalike.store import collections, tasks
 from lookalike.store.collections import Collection
@@ -98,12 +98,6 @@ def describe(task: Task, result: Any = None) -> dict[str, Any]:
         "created_at": to_iso(task.created_at),
         "finished_at": finished_at,
     }
-
-
-def runner(service: Service, **options: Any) -> Any:
-    import pkgutil  # Only until main.py has moved to services.background.
-
-    return pkgutil.resolve_name("lookalike.services.background:runner")(service, **options)
 
 
 def execute(config: Config, task: Task, handler: Callable[[RunningTask], Any]) -> None:

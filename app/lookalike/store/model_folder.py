@@ -7,7 +7,8 @@ from lookalike.store.tables import model_folder as table
 
 
 def get(connection: Connection) -> str | None:
-    return connection.scalar(select(table.c.folder_id))
+    folder_id: str | None = connection.scalar(select(table.c.folder_id))
+    return folder_id
 
 
 def record(connection: Connection, folder_id: str) -> None:
