@@ -11,11 +11,11 @@ from tests.support import Server, ads, ok, refit
 
 CHROMIUM = shutil.which(os.environ.get("LOOKALIKE_TEST_BROWSER") or "chromium")
 PATIENCE_MS = 90_000
-QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
 def launch(playwright):
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET.split())
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.fixture(scope="package")

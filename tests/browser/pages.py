@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 ADMIN_KEY, READ_KEY = "admin-key-for-tests", "read-key-for-tests"
 NOTE_PROGRESS = """() => {
     window.bars = new Set();
-    const note = () => document.querySelectorAll("progress").forEach((bar) => bars.add(bar.ariaLabel));
+    const note = () => document.querySelectorAll("progress").forEach((b) => bars.add(b.ariaLabel));
     new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
 }"""
 

@@ -44,11 +44,21 @@ async function open(signal) {
   document.title = `${view?.title ?? "Not found"} · Lookalike`;
   drawHeader({ role, collections, collection: place.collection, tab: view?.tab });
 
-  if (role === "public") return keyPrompt(currentKey() ? "The saved key is no longer accepted." : "");
-  if (!view) return empty("There is no such page", "", linkButton("Go to the overview", address("overview")));
+  if (role === "public")
+    return keyPrompt(currentKey() ? "The saved key is no longer accepted." : "");
+  if (!view)
+    return empty(
+      "There is no such page",
+      "",
+      linkButton("Go to the overview", address("overview")),
+    );
   if (view.admin && role !== "admin") {
     const why = "The read key opens clusters, single ads and similar ads.";
-    return empty(`${view.title} needs the admin key`, why, button("Enter the admin key", askForKey));
+    return empty(
+      `${view.title} needs the admin key`,
+      why,
+      button("Enter the admin key", askForKey),
+    );
   }
 
   const stored = collections?.find((each) => each.name === place.collection);
@@ -76,7 +86,9 @@ async function open(signal) {
 /** The bare address opens a collection that has ads, or the import if none has any. */
 function settle(place, collections) {
   if (place.view) return place;
-  const filled = collections?.filter((each) => each.documents).map((each) => each.name) ?? [place.collection];
+  const filled = collections?.filter((each) => each.documents).map((each) => each.name) ?? [
+    place.collection,
+  ];
   const collection =
     place.namesCollection || filled.includes(place.collection) ? place.collection : filled[0];
   replacePlace(address(filled.includes(collection) ? "overview" : "import", { collection }));

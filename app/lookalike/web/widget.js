@@ -23,7 +23,8 @@
   };
 
   class Similar extends HTMLElement {
-    static observedAttributes = "document-id read-key collection limit filter link heading api".split(" ");
+    static observedAttributes =
+      "document-id read-key collection limit filter link heading api".split(" ");
     #root = this.attachShadow({ mode: "open" });
     #request;
 
@@ -81,7 +82,10 @@
       const heading = this.getAttribute("heading") ?? "Similar jobs";
       const content =
         state === "ready"
-          ? [heading && part("h2", "heading", heading), part("ul", "list", ...detail.items.map(this.#item))]
+          ? [
+              heading && part("h2", "heading", heading),
+              part("ul", "list", ...detail.items.map(this.#item)),
+            ]
           : [document.createElement("slot")];
       this.#root.replaceChildren(...content);
       this.setAttribute("state", state);

@@ -105,7 +105,9 @@ export function api(signal, collection, key = currentKey()) {
 const unreachable = () => new ApiError({ detail: "The service did not answer. Is it running?" });
 
 const refusal = (status, problem) =>
-  new ApiError(problem?.detail ? problem : { detail: `The service answered with status ${status}.` });
+  new ApiError(
+    problem?.detail ? problem : { detail: `The service answered with status ${status}.` },
+  );
 
 async function pause(milliseconds, signal) {
   await new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -1,6 +1,6 @@
-// Elements are built here and nowhere else. Strings become text nodes, so no value can turn into markup.
+// Elements are built only here. Strings become text nodes, so no value can turn into markup.
 
-/** h("a.chip.active", { href, onclick, style: { "--tint": "red" } }, "text", child); the properties are optional. */
+/** h("a.chip.active", { href, onclick, style: { "--tint": "red" } }, "text"); properties are optional. */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
@@ -14,7 +14,9 @@ export function svg(tag, ...rest) {
 
 /** Replaces an element's children. Arrays are flattened; null, undefined and false are left out. */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
+  element.replaceChildren(
+    ...children.flat(Infinity).filter((child) => child != null && child !== false),
+  );
   return element;
 }
 
@@ -23,7 +25,8 @@ function complete(element, rest) {
   for (const [name, value] of Object.entries(properties)) {
     if (value == null || value === false) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") Object.entries(value).forEach((rule) => element.style.setProperty(...rule));
+    else if (name === "style")
+      Object.entries(value).forEach((rule) => element.style.setProperty(...rule));
     else element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, rest);
@@ -44,7 +47,9 @@ export function field(label, control, hint) {
 
 /** `choices` are [value, label] pairs. */
 export function select(properties, choices, chosen) {
-  const options = choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
+  const options = choices.map(([value, label]) =>
+    h("option", { value, selected: value === chosen }, label),
+  );
   return h("select", properties, options);
 }
 
@@ -53,7 +58,11 @@ export function card(title, ...children) {
 }
 
 export function heading(title, subtitle, ...actions) {
-  return h(".heading", h("div", h("h1", title), subtitle && h("p.muted", subtitle)), h(".row", actions));
+  return h(
+    ".heading",
+    h("div", h("h1", title), subtitle && h("p.muted", subtitle)),
+    h(".row", actions),
+  );
 }
 
 export function table(headers, rows) {

@@ -21,7 +21,10 @@ const MOST_MARKDOWN = 20_000; // characters; parsing it is quadratic at worst
 
 // In ads, an indented line is no code, "~" means "about", and dashes under a paragraph are a rule.
 const never = () => undefined;
-const markdown = new Marked({ breaks: true, tokenizer: { code: never, del: never, lheading: never } });
+const markdown = new Marked({
+  breaks: true,
+  tokenizer: { code: never, del: never, lheading: never },
+});
 
 export function readable(text) {
   const root = h(".prose", { dir: "auto" });
@@ -57,7 +60,8 @@ function rebuilt(name, attributes) {
 }
 
 function asHtml(text) {
-  for (let round = 0; round < ESCAPINGS && ESCAPED_TAG.test(text); round++) text = decodeHTMLStrict(text);
+  for (let round = 0; round < ESCAPINGS && ESCAPED_TAG.test(text); round++)
+    text = decodeHTMLStrict(text);
   if (BLOCK_TAG.test(text)) return text;
   const isTame = text.length <= MOST_MARKDOWN && !/([>*+-] *){200}/.test(text);
   return isTame ? markdown.parse(text) : text.replaceAll("\n", "<br>");

@@ -27,7 +27,9 @@ export function queryString(options) {
   const pairs = Object.entries(options).flatMap(([name, values]) =>
     [values].flat().map((each) => [name, each]),
   );
-  const query = new URLSearchParams(pairs.filter(([, value]) => value != null && value !== "")).toString();
+  const query = new URLSearchParams(
+    pairs.filter(([, value]) => value != null && value !== ""),
+  ).toString();
   return query && `?${query}`;
 }
 

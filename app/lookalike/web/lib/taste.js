@@ -1,4 +1,4 @@
-// Likes and dislikes. They stay in this browser, so trying things out leaves no feedback in the service.
+// Likes and dislikes. They stay in this browser, so trying things out records no feedback.
 
 import { titleOf } from "./format.js";
 
@@ -6,7 +6,8 @@ const MOST_VOTES = 200; // that POST /similar takes
 const storageKey = (collection) => `lookalike.votes.${collection}`;
 
 /** Oldest first, as { id, title, kind }; a kind is "like" or "unlike". */
-export const votes = (collection) => JSON.parse(localStorage.getItem(storageKey(collection)) ?? "[]");
+export const votes = (collection) =>
+  JSON.parse(localStorage.getItem(storageKey(collection)) ?? "[]");
 
 export const voteOn = (collection, id) => votes(collection).find((each) => each.id === id)?.kind;
 

@@ -13,7 +13,9 @@ const SHADES = [0, 45, -35]; // added to each channel, on further rounds through
 
 export function colourOf(id) {
   const shade = SHADES[Math.floor(id / PALETTE.length) % SHADES.length];
-  const channels = PALETTE[id % PALETTE.length].match(/\w\w/g).map((hex) => parseInt(hex, 16) + shade);
+  const channels = PALETTE[id % PALETTE.length]
+    .match(/\w\w/g)
+    .map((hex) => parseInt(hex, 16) + shade);
   return `rgb(${channels.map((value) => Math.min(Math.max(value, 0), 255))})`;
 }
 

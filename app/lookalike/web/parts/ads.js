@@ -29,7 +29,11 @@ export function adList(ads, detail, badge) {
 export const hitList = (hits) => adList(hits, sharedTerms, score);
 
 function score(hit) {
-  return h("span.score", { title: "Similarity", style: { "--share": hit.score } }, percent(hit.score));
+  return h(
+    "span.score",
+    { title: "Similarity", style: { "--share": hit.score } },
+    percent(hit.score),
+  );
 }
 
 function sharedTerms(hit) {
@@ -58,7 +62,8 @@ export function forYou(page, options, hint) {
     const body = { ...examples(page.collection), fields: HIT_FIELDS, ...options() };
     if (!body.text && !votes(page.collection).length) return empty("Nothing yet", hint);
     const { items } = await page.api.send("POST", "similar", body);
-    if (!items.length) return empty("No ad matches", "Try other words, other likes or fewer filters.");
+    if (!items.length)
+      return empty("No ad matches", "Try other words, other likes or fewer filters.");
     // With dislikes alone, the list is of recent ads, which are similar to nothing.
     return body.text || body.like.length ? hitList(items) : adList(items);
   });

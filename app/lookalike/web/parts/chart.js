@@ -1,4 +1,4 @@
-// An ECharts chart as an element, which follows its size and the theme and frees itself when removed.
+// An ECharts chart as an element. It follows its size and the theme, and frees itself when removed.
 
 import { h } from "../lib/dom.js";
 import { themeColours } from "../lib/theme.js";
@@ -9,7 +9,9 @@ class Chart extends HTMLElement {
 
   connectedCallback() {
     this.#removed = new AbortController();
-    const observer = new ResizeObserver(() => (this.echarts ? this.echarts.resize() : this.#start()));
+    const observer = new ResizeObserver(() =>
+      this.echarts ? this.echarts.resize() : this.#start(),
+    );
     observer.observe(this);
     this.#removed.signal.addEventListener("abort", () => observer.disconnect());
   }
@@ -40,9 +42,12 @@ class Chart extends HTMLElement {
 }
 customElements.define("lookalike-chart", Chart);
 
-/** `option(colours)` gives ECharts' option. Tooltip formatters return `tip`, as a string would be read as HTML. */
+/** `option(colours)` gives ECharts' option. Tooltips return a `tip`, as a string would be HTML. */
 export function chart(description, option, events = {}) {
-  return Object.assign(h("lookalike-chart", { role: "img", "aria-label": description }), { option, events });
+  return Object.assign(h("lookalike-chart", { role: "img", "aria-label": description }), {
+    option,
+    events,
+  });
 }
 
 export const tip = (title, ...lines) =>

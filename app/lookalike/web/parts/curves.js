@@ -65,7 +65,10 @@ export function trendCurve({ periods, interval, totals }, { id, shares, sizes })
       data: periods.map(interval === "month" ? month : day),
       boundaryGap: false,
     }),
-    yAxis: axis(colours, { splitNumber: 3, axisLabel: { formatter: (share) => `${number(share * 100)}%` } }),
+    yAxis: axis(colours, {
+      splitNumber: 3,
+      axisLabel: { formatter: (share) => `${number(share * 100)}%` },
+    }),
     tooltip: {
       trigger: "axis",
       formatter: ([{ name, dataIndex: at }]) =>
@@ -87,7 +90,9 @@ export function sparkline({ totals }, { shares, trend }) {
   const known = shares.filter((_, at) => totals[at]);
   if (known.length < 2) return null;
   const top = Math.max(...known) || 1;
-  const points = known.map((share, at) => `${(at / (known.length - 1)) * 56},${17 - (share / top) * 16}`);
+  const points = known.map(
+    (share, at) => `${(at / (known.length - 1)) * 56},${17 - (share / top) * 16}`,
+  );
   return h(
     `span.trend.${trend}`,
     { title: `Its share of the ads is ${trend}`, role: "img", "aria-label": trend },

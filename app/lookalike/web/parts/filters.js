@@ -12,11 +12,14 @@ const OPERATORS = [
 const USUAL_FIELDS = ["city", "company", "category", "price", "posted_at"];
 const NO_FILTER_FIELDS = ["id", "text", "url", "lat", "lon"];
 
-export const condition = (name, operator, value) => name + operator + String(value).replace(/[\\|]/g, "\\$&");
+export const condition = (name, operator, value) =>
+  name + operator + String(value).replace(/[\\|]/g, "\\$&");
 
 /** The fields that these documents have, to suggest. */
 export function fieldsOf(documents) {
-  return [...new Set(documents.flatMap(Object.keys))].filter((name) => !NO_FILTER_FIELDS.includes(name));
+  return [...new Set(documents.flatMap(Object.keys))].filter(
+    (name) => !NO_FILTER_FIELDS.includes(name),
+  );
 }
 
 export const fieldSuggestions = (names) =>

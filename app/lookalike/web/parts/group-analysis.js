@@ -18,7 +18,11 @@ export function groupAnalysis(analysis, params) {
     layout: layoutOf(params),
   };
   const names = groups.map(({ name }) => [name, name]).sort();
-  const chooser = select({ "aria-label": "Group", onchange: () => choose(chooser.value) }, names, view.group);
+  const chooser = select(
+    { "aria-label": "Group", onchange: () => choose(chooser.value) },
+    names,
+    view.group,
+  );
   const [plot, detail] = [h(".map"), h(".stack")];
   let redrawPlot;
 
@@ -34,12 +38,22 @@ export function groupAnalysis(analysis, params) {
       choose(name);
       chooser.focus();
     };
-    return h("button.chip", { type: "button", onclick }, dot(byName.get(name).cluster), name, extra);
+    return h(
+      "button.chip",
+      { type: "button", onclick },
+      dot(byName.get(name).cluster),
+      name,
+      extra,
+    );
   }
 
   function lay(layout) {
     const [element, chart] = groupScatter(groups, Object.assign(view, { layout }), choose);
-    fill(plot, element, h("small.muted", "Alike groups lie close. The colours are the k-means clusters."));
+    fill(
+      plot,
+      element,
+      h("small.muted", "Alike groups lie close. The colours are the k-means clusters."),
+    );
     redrawPlot = () => chart.redraw();
   }
 
@@ -94,11 +108,9 @@ export function groupAnalysis(analysis, params) {
 
 function traits(group, groupButton) {
   const distance = (other) => h("span.muted", { title: "Distance" }, number(other.distance));
+  const noun = group.documents < group.total_documents ? "newest ad" : "ad";
   return [
-    h(
-      "p.muted",
-      `Judged by its ${counted(group.documents, group.documents < group.total_documents ? "newest ad" : "ad")}.`,
-    ),
+    h("p.muted", `Judged by its ${counted(group.documents, noun)}.`),
     group.traits.length
       ? h(
           "ul.points",
@@ -119,7 +131,8 @@ function members(names, chip) {
   const list = h(".chips", names.slice(0, MOST_NAMED).map(chip));
   const onclick = () => fill(list, names.map(chip)).children[MOST_NAMED].focus();
   const hidden = names.length - MOST_NAMED;
-  if (hidden > 0) list.append(h("button.chip.muted", { type: "button", onclick }, `${number(hidden)} more…`));
+  if (hidden > 0)
+    list.append(h("button.chip.muted", { type: "button", onclick }, `${number(hidden)} more…`));
   return list;
 }
 
@@ -133,14 +146,18 @@ function clusterRow({ groups, traits: features, words }, groupButton) {
 }
 
 function pseudoClusters(sets, groupButton) {
-  if (!sets.length) return h("p.muted", "No two groups share a cluster in more than half of the runs.");
+  if (!sets.length)
+    return h("p.muted", "No two groups share a cluster in more than half of the runs.");
   const overlap = (name, own) => {
     const others = sets.flatMap((set, at) => (at !== own && set.includes(name) ? [at + 1] : []));
     const listed = others.length > 3 ? `${others.length} more` : others.join(", ");
     return others.length > 0 && h("span.also", `also in ${listed}`);
   };
   return [
-    h("p.muted", "Every pair in a set is together in more than half of the runs. Sets may overlap."),
+    h(
+      "p.muted",
+      "Every pair in a set is together in more than half of the runs. Sets may overlap.",
+    ),
     h(
       "ol.sets.numbered",
       sets.map((set, at) =>

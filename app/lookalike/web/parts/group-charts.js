@@ -26,7 +26,8 @@ export function groupScatter(groups, view, onChoose) {
   };
   const option = (colours) => ({
     tooltip: {
-      formatter: ({ dataIndex: at }) => tip(groups[at].name, counted(groups[at].total_documents, "ad")),
+      formatter: ({ dataIndex: at }) =>
+        tip(groups[at].name, counted(groups[at].total_documents, "ad")),
     },
     series: {
       type: "scatter",
@@ -73,37 +74,40 @@ export function pairHeatMap({ groups, consensus: { together } }) {
         ...labels,
       },
     });
-  const element = chart("A heat map of how often each pair of groups shares a cluster", (colours) => ({
-    grid: {
-      show: true,
-      backgroundColor: colours.sunken,
-      borderWidth: 0,
-      left: 4,
-      right: 4,
-      top: 36,
-      bottom: 4,
-      outerBoundsMode: "same",
-    },
-    xAxis: nameAxis(colours, { rotate: 90 }),
-    yAxis: { ...nameAxis(colours), inverse: true },
-    visualMap: {
-      min: 0,
-      max: 1,
-      orient: "horizontal",
-      right: 0,
-      top: 0,
-      itemWidth: 10,
-      text: ["Always", "Never"],
-      hoverLink: false,
-      textStyle: { color: colours.muted },
-      inRange: { color: [colours.sunken, colours.accent] },
-    },
-    tooltip: {
-      formatter: ({ value: [x, y, share] }) =>
-        tip(`${names[y]} and ${names[x]}`, `Together in ${percent(share)} of the runs`),
-    },
-    series: { type: "heatmap", data: cells, progressive: 0 },
-  }));
+  const element = chart(
+    "A heat map of how often each pair of groups shares a cluster",
+    (colours) => ({
+      grid: {
+        show: true,
+        backgroundColor: colours.sunken,
+        borderWidth: 0,
+        left: 4,
+        right: 4,
+        top: 36,
+        bottom: 4,
+        outerBoundsMode: "same",
+      },
+      xAxis: nameAxis(colours, { rotate: 90 }),
+      yAxis: { ...nameAxis(colours), inverse: true },
+      visualMap: {
+        min: 0,
+        max: 1,
+        orient: "horizontal",
+        right: 0,
+        top: 0,
+        itemWidth: 10,
+        text: ["Always", "Never"],
+        hoverLink: false,
+        textStyle: { color: colours.muted },
+        inRange: { color: [colours.sunken, colours.accent] },
+      },
+      tooltip: {
+        formatter: ({ value: [x, y, share] }) =>
+          tip(`${names[y]} and ${names[x]}`, `Together in ${percent(share)} of the runs`),
+      },
+      series: { type: "heatmap", data: cells, progressive: 0 },
+    }),
+  );
   element.classList.add("heat");
   element.style.setProperty("--rows", names.length);
   return [
@@ -112,9 +116,11 @@ export function pairHeatMap({ groups, consensus: { together } }) {
   ];
 }
 
-/** Cluster by cluster, each group followed by its most frequent companion, so that blocks form on the diagonal. */
+/** Each group is followed by its most frequent companion, so that blocks form on the diagonal. */
 function chained(groups, together) {
-  const largest = [...groups.keys()].sort((a, b) => groups[b].total_documents - groups[a].total_documents);
+  const largest = [...groups.keys()].sort(
+    (a, b) => groups[b].total_documents - groups[a].total_documents,
+  );
   const left = new Set(largest.slice(0, MOST_ROWS));
   const order = [];
   for (let last = largest[0]; left.size;) {

@@ -18,16 +18,30 @@ const FIELDS = {
   url: "Link",
   id: "Id",
 };
-const QUESTIONS = { encoding: "Encoding", sheet: "Sheet", dates: "Order of dates", decimal: "Decimal mark" };
+const QUESTIONS = {
+  encoding: "Encoding",
+  sheet: "Sheet",
+  dates: "Order of dates",
+  decimal: "Decimal mark",
+};
 const USUAL_ENCODINGS = ["utf-8", "cp1252", "cp1250", "cp1251", "utf-16", "gb18030", "shift_jis"];
 
 /** A dry run gives a `report` or a `problem`. The controls write to `options` and call `onChange`. */
-export function mappingForm({ report, problem, columns, options, collection, onChange, onConfirm }) {
+export function mappingForm({
+  report,
+  problem,
+  columns,
+  options,
+  collection,
+  onChange,
+  onConfirm,
+}) {
   const mapping = { ...(report ?? problem.report).mapping, ...options.mapping };
   // Each run sends the whole file, so several corrections are tried together.
   const again = button("Check again", onChange);
   const confirm =
-    report && button(`Import ${counted(report.read - report.rejected - report.repeated, "ad")}`, onConfirm);
+    report &&
+    button(`Import ${counted(report.read - report.rejected - report.repeated, "ad")}`, onConfirm);
   const actions = h(".row", confirm ?? again);
   [confirm, again].forEach((each) => each?.classList.add("primary"));
   const set = (target, name, value) => {
@@ -42,15 +56,20 @@ export function mappingForm({ report, problem, columns, options, collection, onC
     const column = mapping[name] ?? "";
     const derived = column && !columns.includes(column) ? [[column, column]] : [];
     const onchange = (event) => set(options.mapping, name, event.target.value);
-    return field(label, select({ onchange, "aria-label": label }, [...choices, ...derived], column));
+    return field(
+      label,
+      select({ onchange, "aria-label": label }, [...choices, ...derived], column),
+    );
   };
   const toggleHeader = (event) => {
     Object.assign(options, { no_header: event.target.checked, mapping: {} });
     onChange();
   };
   return [
-    problem && h("p.notice", { role: "alert" }, withoutOptions(problem.detail, ". Please choose below.")),
-    problem?.option in QUESTIONS && question(problem, (value) => set(options, problem.option, value)),
+    problem &&
+      h("p.notice", { role: "alert" }, withoutOptions(problem.detail, ". Please choose below.")),
+    problem?.option in QUESTIONS &&
+      question(problem, (value) => set(options, problem.option, value)),
     report && guessedEncoding(report, options, (value) => set(options, "encoding", value)),
     columns.length > 0 && [
       h("h3", "Which column is which"),
@@ -72,7 +91,8 @@ function effect({ added, changed, unchanged }) {
   const counts = `${number(added)} new, ${number(unchanged)} stored already`;
   return [
     h("p.muted", `${counts}.`),
-    changed > 0 && h("p.notice", `${counted(changed, "stored ad")} with the same id will be replaced.`),
+    changed > 0 &&
+      h("p.notice", `${counted(changed, "stored ad")} with the same id will be replaced.`),
   ];
 }
 
@@ -94,7 +114,8 @@ function guessedEncoding({ sources: [{ encoding }] }, options, onAnswer) {
 
 function preview(samples) {
   const names = Object.keys(FIELDS).filter((name) => samples.some((ad) => ad[name] != null));
-  const cell = (ad, name) => shortened(name === "text" ? excerpt(ad.text ?? "") : shown(ad[name]), 44);
+  const cell = (ad, name) =>
+    shortened(name === "text" ? excerpt(ad.text ?? "") : shown(ad[name]), 44);
   return [
     h("h3", "The first ads, as they will be stored"),
     table(

@@ -25,11 +25,15 @@ export function importReport(report) {
 
 /** The page's controls take the place of the API's options, which a message names in its last clause. */
 export const withoutOptions = (message, ending = ".") =>
-  message.replace(/[;.] (?:[^;.]* )?`(?:map|encoding|dates|decimal)\b.*|; choose with `sheet.*/s, ending);
+  message.replace(
+    /[;.] (?:[^;.]* )?`(?:map|encoding|dates|decimal)\b.*|; choose with `sheet.*/s,
+    ending,
+  );
 
 /** Warnings, and each rejected row with its reason. */
 export function remarks({ warnings, rejected, rejections }) {
-  const listed = rejections.length < rejected ? `; the first ${number(rejections.length)} are listed` : "";
+  const listed =
+    rejections.length < rejected ? `; the first ${number(rejections.length)} are listed` : "";
   return [
     warnings.map((warning) => h("p.notice", withoutOptions(warning))),
     rejected > 0 && [

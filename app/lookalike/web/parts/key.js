@@ -40,7 +40,13 @@ function keyForm(note, ...buttons) {
     check,
     field(
       "Key",
-      h("input", { name: "key", type: "password", required: true, autofocus: true, autocomplete: "off" }),
+      h("input", {
+        name: "key",
+        type: "password",
+        required: true,
+        autofocus: true,
+        autocomplete: "off",
+      }),
       "The value of LOOKALIKE_ADMIN_KEY, or of LOOKALIKE_READ_KEY for clusters and similar ads only.",
     ),
     status,

@@ -49,7 +49,8 @@ export function adMap({ items, clusters, documents, sampled }) {
   });
   const option = (colours) => ({
     tooltip: {
-      formatter: (point) => tip(shortened(titleOf(adAt(point)), 120), drawn[point.seriesIndex].label),
+      formatter: (point) =>
+        tip(shortened(titleOf(adAt(point)), 120), drawn[point.seriesIndex].label),
     },
     series: [...drawn.map(dots), names(colours)],
   });
@@ -64,7 +65,11 @@ export function adMap({ items, clusters, documents, sampled }) {
   const extent = sampled
     ? `A sample of ${number(items.length)} of ${counted(documents, "ad")}`
     : counted(documents, "ad");
-  const map = h(".map", element, h("small.muted", `${extent}. Similar ads lie close; click one to open it.`));
+  const map = h(
+    ".map",
+    element,
+    h("small.muted", `${extent}. Similar ads lie close; click one to open it.`),
+  );
   map.focusOn = (id) => {
     if (id === focused) return;
     focused = id;
@@ -88,7 +93,8 @@ function labelPlace(points, all) {
 function densest(points) {
   const step = Math.ceil(points.length / MOST_CANDIDATES);
   const some = points.filter((_, at) => at % step === 0);
-  const spread = (a) => some.reduce((sum, b) => sum + Math.sqrt(Math.hypot(a.x - b.x, a.y - b.y)), 0);
+  const spread = (a) =>
+    some.reduce((sum, b) => sum + Math.sqrt(Math.hypot(a.x - b.x, a.y - b.y)), 0);
   const spreads = some.map(spread);
   const { x, y } = some[spreads.indexOf(Math.min(...spreads))];
   return [x, y];

@@ -23,7 +23,7 @@ export const termList = (terms, most) =>
     .map((each) => each.term)
     .join(", ");
 
-/** Rows of { name, share, figure, id }: a name over a bar that is `share` full, in the colour of `id`. */
+/** Rows of { name, share, figure, id }: a name over a bar `share` full, in the colour of `id`. */
 export function bars(rows) {
   const bar = ({ name, share, figure, id }) =>
     h(

@@ -45,7 +45,8 @@ function state(model) {
       ["Ads fitted", number(model.documents)],
       ["Writes since", number(model.pending)],
     ]),
-    model.fitted_at && h("p.muted", `Fitted ${moment(model.fitted_at)}, in ${number(model.fit_seconds)} s.`),
+    model.fitted_at &&
+      h("p.muted", `Fitted ${moment(model.fitted_at)}, in ${number(model.fit_seconds)} s.`),
     model.error && h("p.notice.error", `The last fit failed: ${model.error}`),
   ];
 }

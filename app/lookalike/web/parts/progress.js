@@ -15,7 +15,9 @@ export function progress(title, { status, progress: share, message }) {
 
 /** Follows the newest fit if it has not ended, or starts one. */
 export async function followRefit(api, title, show) {
-  const underWay = (await api.get("tasks")).items.find((task) => task.kind === "fit" && !task.finished_at);
+  const underWay = (await api.get("tasks")).items.find(
+    (task) => task.kind === "fit" && !task.finished_at,
+  );
   await api.follow(underWay ?? (await api.send("POST", "model/refit")), (task) =>
     show(progress(title, task)),
   );

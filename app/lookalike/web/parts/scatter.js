@@ -7,7 +7,7 @@ import { iconButton } from "./states.js";
 const MARGIN = 0.04;
 const ZOOM_STEP = 1.6;
 
-/** `points` are all the [x, y] pairs; `option(colours)` gives the series and tooltip. Returns [element, chart]. */
+/** Returns [element, chart]. `points` are all [x, y] pairs; `option(colours)` gives the series. */
 export function scatter(description, points, option, events) {
   const axis = (dimension) => {
     const values = points.map((point) => point[dimension]);
@@ -17,7 +17,8 @@ export function scatter(description, points, option, events) {
   };
   const inside = { type: "inside", filterMode: "none", minSpan: 1, preventDefaultMouseMove: false };
   const frame = {
-    grid: { left: 24, right: 64, top: 20, bottom: 0, outerBoundsMode: "none" }, // clear of the zoom buttons
+    // The right margin keeps the points clear of the zoom buttons.
+    grid: { left: 24, right: 64, top: 20, bottom: 0, outerBoundsMode: "none" },
     xAxis: axis(0),
     yAxis: axis(1),
     dataZoom: [

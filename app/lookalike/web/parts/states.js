@@ -9,11 +9,17 @@ export const submitButton = (label) => h("button.button.primary", { type: "submi
 export const linkButton = (label, href) => h("a.button.primary", { href }, label);
 
 export const iconButton = (name, label, onclick) =>
-  h("button.icon-button", { type: "button", title: label, "aria-label": label, onclick }, icon(name));
+  h(
+    "button.icon-button",
+    { type: "button", title: label, "aria-label": label, onclick },
+    icon(name),
+  );
 
-export const loading = () => h(".state.loading", { role: "status", "aria-label": "Loading" }, h(".spinner"));
+export const loading = () =>
+  h(".state.loading", { role: "status", "aria-label": "Loading" }, h(".spinner"));
 
-export const empty = (title, text, action) => h(".state", h("strong", title), text && h("p", text), action);
+export const empty = (title, text, action) =>
+  h(".state", h("strong", title), text && h("p", text), action);
 
 export function failure(error, retry) {
   if (!(error instanceof ApiError) && error.name !== "AbortError") console.error(error);
@@ -26,8 +32,9 @@ export function failure(error, retry) {
 }
 
 /**
- * A part of the page that loads by itself. `load(show)` resolves to its content, and may `show` progress first.
- * `reload()` keeps the old content until the new is there; an overtaken load is dropped.
+ * A part of the page that loads by itself. `load(show)` resolves to its content, and may `show`
+ * progress first. `reload()` keeps the old content until the new is there, and drops an overtaken
+ * load.
  */
 export function region(load, selector = "") {
   const element = h(`.region${selector}`, loading());

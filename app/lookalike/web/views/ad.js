@@ -25,7 +25,11 @@ export async function render(page) {
   const path = documentPath(page.id);
   const ad = await page.api.get(path);
   document.title = `${titleOf(ad)} · Lookalike`;
-  const recommended = forYou(page, () => ({ limit: 8 }), "Like or dislike an ad, and this list follows.");
+  const recommended = forYou(
+    page,
+    () => ({ limit: 8 }),
+    "Like or dislike an ad, and this list follows.",
+  );
   const analysis = h(
     ".analysis",
     card(
@@ -42,7 +46,11 @@ export async function render(page) {
     ".ad-view",
     h(".stack", article(ad), analysis),
     similar(page, ad),
-    card("For you", recommended, h("a.button", { href: address("for-you") }, "Paste a CV or an ad")),
+    card(
+      "For you",
+      recommended,
+      h("a.button", { href: address("for-you") }, "Paste a CV or an ad"),
+    ),
   );
 }
 
@@ -54,7 +62,8 @@ function article(ad) {
   return h(
     "article.card",
     h("header", h("h1", { dir: "auto" }, titleOf(ad)), h("p.muted", factsOf(ad))),
-    Date.parse(ad.expires_at) < Date.now() && h("p.notice", `This ad expired on ${day(ad.expires_at)}.`),
+    Date.parse(ad.expires_at) < Date.now() &&
+      h("p.notice", `This ad expired on ${day(ad.expires_at)}.`),
     h(
       ".row",
       voteButtons(ad),
@@ -76,7 +85,12 @@ function otherFields(entries) {
     "dl",
     entries.map(([name, value]) => [h("dt", name), h("dd", shown(value))]),
   );
-  return h("details.fields", { open: entries.length <= FEW_FIELDS }, h("summary", "Other fields"), list);
+  return h(
+    "details.fields",
+    { open: entries.length <= FEW_FIELDS },
+    h("summary", "Other fields"),
+    list,
+  );
 }
 
 /** A long text shows its beginning, so that what the model makes of it stays in sight. */
@@ -114,7 +128,11 @@ async function terms(api, path) {
 function topics(api, path) {
   const load = async (show) => {
     const { items } = await computed(api, `${path}/topics`, {}, "Learning the topics", show);
-    const rows = items.map(({ label, weight }) => ({ name: label, share: weight, figure: percent(weight) }));
+    const rows = items.map(({ label, weight }) => ({
+      name: label,
+      share: weight,
+      figure: percent(weight),
+    }));
     return rows.length ? bars(rows) : h("p.muted", "The topics know none of its words.");
   };
   const reveal = () => fill(place, region(load)).focus();
@@ -129,7 +147,8 @@ function similar({ api, params }, ad) {
     const { items, widened } = await api.get(`similar/${encodeURIComponent(ad.id)}`, query);
     if (!items.length) return empty("No similar ads", "Try fewer filters, or all clusters.");
     return [
-      widened && h("p.notice", "Its own cluster had too few, so the nearest clusters fill the list."),
+      widened &&
+        h("p.notice", "Its own cluster had too few, so the nearest clusters fill the list."),
       hitList(items),
     ];
   });
@@ -162,6 +181,9 @@ function shortcuts(ad) {
   return [
     place && [`In ${shown(ad[place])}`, condition(place, "=", ad[place])],
     has("company") && ["Other companies", condition("company", "!=", ad.company)],
-    typeof ad.price === "number" && [`${number(ad.price)} or more`, condition("price", ">=", ad.price)],
+    typeof ad.price === "number" && [
+      `${number(ad.price)} or more`,
+      condition("price", ">=", ad.price),
+    ],
   ].filter(Boolean);
 }

@@ -14,7 +14,10 @@ const PAGE_SIZE = 20;
 
 export async function render(page) {
   const { api, params } = page;
-  const [clusters, sample] = await Promise.all([api.get("clusters"), api.get("documents", { limit: 20 })]);
+  const [clusters, sample] = await Promise.all([
+    api.get("clusters"),
+    api.get("documents", { limit: 20 }),
+  ]);
   const ticked = params.getAll("cluster").map(Number);
   const criteria = {
     // A refit may have merged away a cluster that an old address names.
@@ -25,7 +28,12 @@ export async function render(page) {
   let offset = Math.max(parseInt(params.get("offset")) || 0, 0);
 
   const results = region(async () => {
-    const listed = await api.get("documents", { ...criteria, sort: "-posted_at", limit: PAGE_SIZE, offset });
+    const listed = await api.get("documents", {
+      ...criteria,
+      sort: "-posted_at",
+      limit: PAGE_SIZE,
+      offset,
+    });
     if (!listed.total)
       return empty(
         "No ad matches",
@@ -60,7 +68,9 @@ export async function render(page) {
         h(
           ".searching",
           search(criteria.q, (q) => update({ q })),
-          filterBar(criteria.filter, (filter) => update({ filter }), { fields: fieldsOf(sample.items) }),
+          filterBar(criteria.filter, (filter) => update({ filter }), {
+            fields: fieldsOf(sample.items),
+          }),
         ),
         results,
       ),
@@ -83,7 +93,8 @@ function ticks(clusters, ticked, onChange) {
       h("span.about", h("span.named", dot(id), label), h("small.terms", termList(terms, 6))),
       h("span.muted.figure", number(size)),
     );
-  const onchange = () => onChange([...list.querySelectorAll(":checked")].map((box) => Number(box.value)));
+  const onchange = () =>
+    onChange([...list.querySelectorAll(":checked")].map((box) => Number(box.value)));
   const list = h(".ticks", { onchange }, clusters.map(row));
   return list;
 }
@@ -104,7 +115,11 @@ function summary({ api, collection }, { total, items }, criteria) {
   const status = h("div");
   const save = action(status, async (format) => {
     fill(status, h("p.muted", { role: "status" }, "Preparing the file…"));
-    await api.download("export", { ...criteria, format, include_expired: false }, `${collection}.${format}`);
+    await api.download(
+      "export",
+      { ...criteria, format, include_expired: false },
+      `${collection}.${format}`,
+    );
     fill(status);
   });
   const download = (format, name) =>

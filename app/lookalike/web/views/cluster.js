@@ -50,7 +50,10 @@ async function trend(api, cluster) {
   const [series] = trends.items;
   if (!series || trends.periods.length < 2)
     return empty("No trend", "It needs ads with different posted_at dates.");
-  return [h("p.muted", `By ${trends.interval}. The share is ${series.trend}.`), trendCurve(trends, series)];
+  return [
+    h("p.muted", `By ${trends.interval}. The share is ${series.trend}.`),
+    trendCurve(trends, series),
+  ];
 }
 
 function labelForm(page, path, label) {

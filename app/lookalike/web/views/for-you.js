@@ -75,7 +75,8 @@ function verdicts({ collection, signal }) {
     );
   function draw() {
     const all = votes(collection).reverse();
-    if (!all.length) return fill(list, h("p.muted", "None yet. They are kept in this browser only."));
+    if (!all.length)
+      return fill(list, h("p.muted", "None yet. They are kept in this browser only."));
     return fill(
       list,
       h("ul.verdicts", all.map(row)),

@@ -31,10 +31,17 @@ export async function render(page) {
       "Which cities, companies or regions are alike, judged by their ads.",
       usable.length > 1 && history(usable, id),
     ),
-    h("section.card", { "aria-label": "New analysis" }, startForm(page, fieldsOf(sample.items), options)),
+    h(
+      "section.card",
+      { "aria-label": "New analysis" },
+      startForm(page, fieldsOf(sample.items), options),
+    ),
     id
       ? region((show) => result(page, id, show), ".stack")
-      : h(".card", empty("No analysis yet", "Choose the field that makes the groups, and start one.")),
+      : h(
+          ".card",
+          empty("No analysis yet", "Choose the field that makes the groups, and start one."),
+        ),
   ];
 }
 
@@ -48,7 +55,10 @@ async function result(page, id, show) {
 }
 
 function history(tasks, chosen) {
-  const choices = tasks.map(({ id, options, created_at: at }) => [id, `By ${options.by}, ${moment(at)}`]);
+  const choices = tasks.map(({ id, options, created_at: at }) => [
+    id,
+    `By ${options.by}, ${moment(at)}`,
+  ]);
   const onchange = (event) => (location.hash = address("groups", { id: event.target.value }));
   return select({ "aria-label": "Earlier analyses", onchange }, choices, chosen);
 }
@@ -66,14 +76,21 @@ function startForm({ api }, fields, last = {}) {
     location.hash = address("groups", { id: task.id });
   });
   const by = last.by ?? LIKELY_FIELDS.find((name) => fields.includes(name));
-  const count = (name, value, min) => h("input", { name, type: "number", min, value, required: true });
+  const count = (name, value, min) =>
+    h("input", { name, type: "number", min, value, required: true });
   return [
     form(
       ".inline-form",
       start,
       field(
         "Group by",
-        h("input", { name: "by", list: "fields", value: by, required: true, autocapitalize: "off" }),
+        h("input", {
+          name: "by",
+          list: "fields",
+          value: by,
+          required: true,
+          autocapitalize: "off",
+        }),
       ),
       field("Clusters (k)", kInput(last.k, 100)),
       field("Fewest ads in a group", count("min_documents", last.min_documents ?? 10, 1)),

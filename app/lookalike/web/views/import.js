@@ -43,7 +43,10 @@ function steps(current) {
 }
 
 function dropZone(onFile) {
-  const input = h("input.unseen", { type: "file", onchange: () => input.files[0] && onFile(input.files[0]) });
+  const input = h("input.unseen", {
+    type: "file",
+    onchange: () => input.files[0] && onFile(input.files[0]),
+  });
   const hover = (isOver) => (event) => {
     event.preventDefault();
     zone.classList.toggle("over", isOver);
@@ -76,8 +79,14 @@ function check(page, file) {
     const { mapping, ...others } = options;
     const map = Object.entries(mapping).map((pair) => pair.join("="));
 
-    const onSent = (share) => show(progress(title, { progress: share, message: "Sending the file" }));
-    return api(page.signal, collection.value).upload("imports", { ...others, map, ...more }, file, onSent);
+    const onSent = (share) =>
+      show(progress(title, { progress: share, message: "Sending the file" }));
+    return api(page.signal, collection.value).upload(
+      "imports",
+      { ...others, map, ...more },
+      file,
+      onSent,
+    );
   }
 
   async function start() {
@@ -98,7 +107,9 @@ function check(page, file) {
     };
     try {
       const task = await send("Reading the file", show, { dry_run: true });
-      trial.report = await page.api.follow(task, (state) => show(progress("Reading the file", state)));
+      trial.report = await page.api.follow(task, (state) =>
+        show(progress("Reading the file", state)),
+      );
     } catch (error) {
       if (!(error instanceof ApiError && error.problem.report)) throw error;
       trial.problem = error.problem;

@@ -1,4 +1,4 @@
-// The overview: the map, the clusters and the model. Each part loads by itself, so none waits for the map.
+// The map, the clusters and the model. Each part loads by itself, so none waits for the map.
 
 import { fill, h, heading } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
@@ -17,17 +17,23 @@ export function render(page) {
   const summary = h("span", "…");
   const map = isAdmin ? mapCard(page) : lockedMap();
   const clusters = region(async () => {
-    const [{ items }, trends] = await Promise.all([api.get("clusters"), isAdmin && loadTrends(api)]);
+    const [{ items }, trends] = await Promise.all([
+      api.get("clusters"),
+      isAdmin && loadTrends(api),
+    ]);
     const ads = items.reduce((sum, cluster) => sum + cluster.size, 0);
     fill(summary, `${counted(ads, "ad")} in ${counted(items.length, "cluster")}`);
-    if (!items.length) return empty("No clusters", `The collection “${page.collection}” has no ads.`);
+    if (!items.length)
+      return empty("No clusters", `The collection “${page.collection}” has no ads.`);
     return clusterList(items, trends, (id) => map.querySelector(".map")?.focusOn(id));
   });
   const model =
     isAdmin &&
     region(async () => {
       const [state, settings] = await Promise.all([api.get("model"), api.get("settings")]);
-      return modelCards(api, state, settings, () => [map, clusters, model].forEach((part) => part.reload()));
+      return modelCards(api, state, settings, () =>
+        [map, clusters, model].forEach((part) => part.reload()),
+      );
     }, ".model");
 
   return [
@@ -65,7 +71,11 @@ function lockedMap() {
   const why = "With the read key, open a cluster to reach its ads.";
   return h(
     "section.card.map-card",
-    empty("The map and the model need the admin key", why, button("Enter the admin key", askForKey)),
+    empty(
+      "The map and the model need the admin key",
+      why,
+      button("Enter the admin key", askForKey),
+    ),
   );
 }
 

@@ -23,7 +23,13 @@ export function render({ api }) {
     fill(status);
     topics.reload();
   });
-  const count = h("input", { name: "k", type: "number", min: 2, max: 100, placeholder: "Automatic" });
+  const count = h("input", {
+    name: "k",
+    type: "number",
+    min: 2,
+    max: 100,
+    placeholder: "Automatic",
+  });
   return [
     heading(
       "Topics",
