@@ -7,7 +7,17 @@ from importlib.metadata import version
 
 from fastapi import Depends, FastAPI
 
-from lookalike.api import analyses, clusters, documents, keys, models, similar, system, transfer
+from lookalike.api import (
+    analyses,
+    clusters,
+    documents,
+    fields,
+    keys,
+    models,
+    similar,
+    system,
+    transfer,
+)
 from lookalike.api.access import authorise
 from lookalike.api.common import refuse_unknown_parameters
 from lookalike.api.gateway import Gateway
@@ -20,6 +30,7 @@ from lookalike.services import background
 
 ROUTERS = [
     documents.router,
+    fields.router,
     similar.router,
     clusters.router,
     analyses.router,

@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.pages import ADMIN_KEY, READ_KEY
+from tests.browser.site import Site
+from tests.postgres import programs
 from tests.support import Server, ads, ok, refit
 
 CHROMIUM = shutil.which(os.environ.get("LOOKALIKE_TEST_BROWSER") or "chromium")
@@ -28,7 +30,7 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def demo(browser, tmp_path_factory):
+def demo(tmp_path_factory):
     """Without keys. Tests that change ads or settings use a collection of their own."""
     server = Server("--demo", data_dir=tmp_path_factory.mktemp("demo"))
     refit(server.client)
@@ -37,15 +39,26 @@ def demo(browser, tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def locked(browser, tmp_path_factory):
-    """With both keys, and 30 ads of three trades."""
+def locked(request, tmp_path_factory):
+    """With both keys and 30 ads of three trades, on PostgreSQL where that is installed."""
+    database_url = programs() and request.getfixturevalue("postgres").new_database()
     server = Server(
-        data_dir=tmp_path_factory.mktemp("locked"), admin_key=ADMIN_KEY, read_key=READ_KEY
+        data_dir=tmp_path_factory.mktemp("locked"),
+        database_url=database_url,
+        admin_key=ADMIN_KEY,
+        read_key=READ_KEY,
+        read_collections="*",
     )
     ok(server.client.post("/documents", json=ads(30)))
     refit(server.client)
     yield server
     server.stop()
+
+
+@pytest.fixture(scope="package")
+def site(locked):
+    with Site(locked) as site:
+        yield site
 
 
 @pytest.fixture
@@ -58,16 +71,15 @@ def errors():
 def page(browser, errors):
     context = browser.new_context(viewport={"width": 1360, "height": 900}, locale="en-GB")
     context.set_default_timeout(PATIENCE_MS)
-    page = context.new_page()
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(error.stack))
-    page.on(
+    context.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    context.on("weberror", lambda failure: errors.append(failure.error.stack))
+    context.on(
         "dialog",
         lambda dialog: (errors.append(f"a script said {dialog.message}"), dialog.dismiss()),
     )
     hosts = set()
-    page.on("request", lambda request: hosts.add(request.url.split("/")[2].partition(":")[0]))
-    yield page
+    context.on("request", lambda request: hosts.add(request.url.split("/")[2].partition(":")[0]))
+    yield context.new_page()
     context.close()
     assert errors == []
     assert hosts <= {"127.0.0.1", "localhost"}

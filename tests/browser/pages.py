@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.support import eventually
+
 ADMIN_KEY, READ_KEY = "admin-key-for-tests", "read-key-for-tests"
 NOTE_PROGRESS = """() => {
     window.bars = new Set();
@@ -41,6 +43,32 @@ def press_and_see_progress(page, name, title):
 def enter_key(page, key):
     page.locator("[name=key]").fill(key)
     press(page, "Continue")
+
+
+def add_filter(page, field, value, comparison="is"):
+    page.get_by_label("Field", exact=True).fill(field)
+    page.get_by_label("Comparison").select_option(comparison)
+    page.get_by_label("Value", exact=True).fill(value)
+    press(page, "Filter")
+
+
+def hold(page, pattern):
+    """Requests that match wait in the returned list, until each is told to `continue_()`."""
+    held = []
+    page.route(pattern, lambda route: held.append(route))
+    return held
+
+
+def until(page, check):
+    """Like `eventually`, but the browser's events go on arriving."""
+    return eventually(lambda: page.wait_for_timeout(0) or check())
+
+
+def second_click(page, box):
+    """The second half of a double click, on whatever is now in the middle of this box."""
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
 
 
 def expect_refusal(errors, status):

@@ -1,4 +1,4 @@
-"""Ad text is readable whatever its markup, and does nothing. Any alert or request fails the `page` fixture."""
+"""Ad text is readable whatever its markup, and does nothing: `page` fails on any alert."""
 
 import html
 from urllib.parse import quote
@@ -10,9 +10,11 @@ from tests.browser.pages import card, drawn, position, press, settled, titles, v
 from tests.support import ads, ok, refit
 
 TRAP = '<img src=x onerror="alert(1)">'
-HOSTILE = f"""<p style="position:fixed" onclick="alert(2)">Ward nurse wanted.</p><script>alert(3)</script>{TRAP}
-<a href=" JavaScript:alert(4)">Apply</a><style>body {{ display: none }}</style><iframe src="/health"></iframe>
-<form action="/health"><input autofocus onfocus="alert(5)"></form><meta http-equiv="refresh" content="0;url=/health">"""
+HOSTILE = f"""<p style="position:fixed" onclick="alert(2)">Ward nurse wanted.</p>
+<script>alert(3)</script>{TRAP}<a href=" JavaScript:alert(4)">Apply</a>
+<style>body {{ display: none }}</style><iframe src="/health"></iframe>
+<form action="/health"><input autofocus onfocus="alert(5)"></form>
+<meta http-equiv="refresh" content="0;url=/health">"""
 LIST = "<p>Pay &amp; perks</p><ul><li><strong>Free</strong> lunch</li></ul>"
 TEXTS = {
     "html": LIST,
@@ -25,7 +27,25 @@ TEXTS = {
     "plain": "Knows vector<int>, a < b\n    and C#, for ~£50k",
     "nested": "> " * 3000 + "deep " + "<div>" * 3000,
     "quoted": "> " * 3000 + "deep",
+    "unclosed": "".join(f"<b id={n}>" for n in range(2499)) + "<p>deep" * 2499,
 }
+UNALTERED = [
+    "15. March 2027",
+    "Interviews:\n15. March\n22. March\n3) by phone",
+    "Shifts of 3*8 or 2*12 hours in a 5* hotel, pay DOE*",
+    "> 5 years\n>= 3 years\n< 2 years",
+    "Knows the <title> tag, <script> and <div> too, and more",
+    "Writes <title>Home</title> by hand <!-- daily",
+    "If a<b and c>d, write to <jobs@example.com>",
+    "# of hours: 40\n+ bonus",
+    "Knows __init__ and [Python](required), doesn`t mind what`s new",
+    "[1]: https://example.com/terms",
+]
+READ = """async (text) => {
+    const prose = (await import("./web/lib/markup.js")).readable(text);
+    document.querySelector("main").replaceChildren(prose);
+    return prose.innerText.replace(/\\n+/g, "\\n").trim();
+}"""
 ODD_ID = "a/terms?b=%41#é"
 
 
@@ -67,8 +87,22 @@ def test_plain_text_keeps_its_signs_and_lines(page, odd):
     )
 
 
+def test_signs_that_only_look_like_markup_stay(page, odd):
+    odd(page, "ad/plain")
+    settled(page)
+    assert [page.evaluate(READ, text) for text in UNALTERED] == UNALTERED
+    mentions = "<p>Knows <title>, <select> and &lt;p&gt; tags</p><p>Free lunch</p>"
+    assert page.evaluate(READ, mentions) == "Knows <title>, <select> and <p> tags\nFree lunch"
+    page.evaluate(READ, '<ol start="15"><li>March</li></ol>')
+    expect(page.locator("ol")).to_have_attribute("start", "15")
+    styled = '<p><span style="text-decoration: line-through">£30k</span> £35k</p>'
+    for struck in ("~~£30k~~ £35k", "<del>£30k</del> £35k", "<p><s>£30k</s> £35k</p>", styled):
+        assert page.evaluate(READ, struck) == "£30k £35k"
+        expect(page.locator(".prose s")).to_have_text("£30k")
+
+
 def test_deeply_nested_text_is_still_shown(page, odd):
-    for name in ("nested", "quoted"):
+    for name in ("nested", "quoted", "unclosed"):
         odd(page, f"ad/{name}")
         expect(page.locator("h1")).to_contain_text(name)
         expect(page.locator(".prose")).to_contain_text("deep")

@@ -1,15 +1,11 @@
-import csv
-import re
-
-import orjson
 from playwright.sync_api import expect
 
 from tests.browser.pages import (
-    ADMIN_KEY,
+    add_filter,
     card,
-    enter_key,
     expect_refusal,
     press,
+    second_click,
     settled,
     titles,
     visit,
@@ -31,15 +27,14 @@ def test_an_ad_shows_its_text_clusters_terms_and_similar_ads(page, demo):
     expect(titles(similar)).to_have_text([hit["title"] for hit in hits])
     expect(similar.locator(".score")).to_have_text([f"{hit['score']:.0%}" for hit in hits])
     expect(similar.locator(".ad").first.locator(".chip")).to_have_text(hits[0]["shared_terms"][:5])
+    press(similar, "Show more")
+    expect(titles(similar)).to_have_count(20)
 
 
 def test_filters_narrow_the_similar_ads_and_stay_in_the_address(page, demo):
     visit(page, demo, "ad/1")
     press(page, "In Leeds")
-    page.get_by_label("Field").fill("price")
-    page.get_by_label("Comparison").select_option("at least")
-    page.get_by_label("Value").fill("55000")
-    press(page, "Filter")
+    add_filter(page, "price", "55000", "at least")
     hits = ok(demo.client.get("/similar/1", params={"filter": ["city=Leeds", "price>=55000"]}))[
         "items"
     ]
@@ -52,7 +47,7 @@ def test_filters_narrow_the_similar_ads_and_stay_in_the_address(page, demo):
 def test_a_bad_filter_is_explained_and_can_be_taken_back(page, demo, errors):
     visit(page, demo, "ad/1?filter=ctiy%3DLeeds")
     expect(page.get_by_role("alert")).to_contain_text("ctiy")
-    press(page, "ctiy=Leeds")
+    press(page, "ctiy is Leeds")
     expect(titles(card(page, "Similar ads"))).to_have_count(10)
     expect_refusal(errors, 422)
 
@@ -94,46 +89,26 @@ def test_a_pasted_cv_finds_ads_of_its_trade(page, demo):
     expect(page.get_by_text("No ad matches")).to_be_visible()
 
 
-def test_ticked_clusters_list_their_ads_newest_first_page_by_page(page, demo):
-    chosen = ok(demo.client.get("/clusters"))["items"][:2]
-    visit(page, demo, "browse")
-    for cluster in chosen:
-        page.locator(f"[type=checkbox][value='{cluster['id']}']").check()
-    members = ok(
-        demo.client.get(
-            "/documents", params={"cluster": [each["id"] for each in chosen], "limit": 100}
-        )
-    )
-    newest = [
-        ad["title"] for ad in sorted(members["items"], key=lambda ad: ad["posted_at"], reverse=True)
-    ]
-    expect(titles(page)).to_have_text(newest[:20])
-    press(page, "Next")
-    expect(titles(page)).to_have_text(newest[20:40])
-    page.reload()
-    expect(titles(page)).to_have_text(newest[20:40])
-    expect(page.get_by_role("checkbox", checked=True)).to_have_count(2)
+def test_a_double_click_votes_once(page, demo):
+    visit(page, demo, "ad/1")
+    press(page.locator("article"), "Like")
+    first = card(page, "For you").locator(".ad").first
+    liked = titles(card(page, "For you")).first.get_attribute("href")
+    box = first.get_by_role("button", name="Like", exact=True).bounding_box()
+    press(first, "Like")
+    expect(first.locator(".title")).not_to_have_attribute("href", liked)
+    second_click(page, box)
+    visit(page, demo, "for-you")
+    expect(card(page, "Your likes and dislikes").get_by_role("listitem")).to_have_count(2)
 
 
-def test_downloads_hold_just_the_listed_ads_and_carry_the_key(page, locked):
-    expired = {
-        "id": "old",
-        "title": "Ward Nurse",
-        "text": "patients ward triage",
-        "expires_at": "2001-01-01",
-    }
-    ok(locked.client.post("/documents", json=expired))
-    visit(page, locked, "browse")
-    enter_key(page, ADMIN_KEY)
-    page.get_by_role("checkbox", name="nurse").check()
-    expect(titles(page)).to_have_text([re.compile("Nurse")] * 10)
-    settled(page)
-
-    def download(name):
-        with page.expect_download() as started:
-            press(page, f"Download {name}")
-        return started.value.path().read_text("utf-8-sig").splitlines()
-
-    nurses = sorted(str(number) for number in range(0, 30, 3))
-    assert [row["id"] for row in csv.DictReader(download("CSV"))] == nurses
-    assert [orjson.loads(line)["id"] for line in download("JSON Lines")] == nurses
+def test_a_second_tab_shows_the_likes_of_the_first_and_keeps_them(page, demo):
+    other = page.context.new_page()
+    for tab in (page, other):
+        visit(tab, demo, "ad/1")
+        settled(tab)
+    press(page.locator("article"), "Like")
+    expect(other.locator("article").get_by_role("button", pressed=True)).to_have_count(1)
+    press(card(other, "Similar ads").locator(".ad").first, "Like")
+    visit(page, demo, "for-you")
+    expect(card(page, "Your likes and dislikes").get_by_role("listitem")).to_have_count(2)

@@ -7,14 +7,16 @@ from playwright.sync_api import expect
 from tests.browser.pages import (
     card,
     drawn,
+    hold,
     position,
     press,
     press_and_see_progress,
     series,
     titles,
+    until,
     visit,
 )
-from tests.support import ads, eventually, ok
+from tests.support import ads, eventually, ok, refit
 
 
 def loneliest(points):
@@ -96,6 +98,35 @@ def test_changing_k_and_stop_words_refits_with_progress(page, demo):
     expect(page.get_by_text("60 ads in 2 clusters")).to_be_visible()
     expect(clusters).not_to_contain_text("nurse")
     assert ok(demo.client.get("/settings?collection=tuned"))["stop_words"] == ["nurse", "busy ward"]
+
+
+def test_saving_keeps_the_settings_that_another_tab_changed(page, demo):
+    ok(demo.client.post("/documents?collection=shared", json=ads(30)))
+    ok(demo.client.patch("/settings?collection=shared", json={"stop_words": ["busy"]}))
+    visit(page, demo, "overview?collection=shared")
+    expect(page.get_by_label("Stop words")).to_have_value("busy")
+    others = {"k": 2, "stop_words": ["busy", "team"]}
+    ok(demo.client.patch("/settings?collection=shared", json=others))
+    page.get_by_label("Stop words").fill("ward")
+    press(page, "Save and refit")
+    expect(page.get_by_label("Stop words")).to_have_value("team, ward")
+    expect(page.get_by_label("Number of clusters (k)")).to_have_value("2")
+
+
+def test_a_refit_that_began_before_the_page_opened_is_followed(page, demo):
+    ok(demo.client.post("/documents?collection=reloaded", json=ads(30)))
+    refit(demo.client, collection="reloaded")
+    fit = ok(demo.client.get("/tasks?collection=reloaded"))["items"][0]
+    running = {"items": [fit | {"status": "running", "finished_at": None}]}
+    page.route("**/tasks?*", lambda route: route.fulfill(json=running))
+    polls = hold(page, "**/tasks/*")
+    visit(page, demo, "overview?collection=reloaded&layout=pca")
+    expect(page.get_by_role("progressbar", name="Refitting")).to_be_visible()
+    expect(page.get_by_text("30 ads in 3 clusters")).to_be_visible()
+    ok(demo.client.patch("/settings?collection=reloaded", json={"k": 2}))
+    refit(demo.client, collection="reloaded")
+    until(page, lambda: polls)[0].continue_()
+    expect(page.get_by_text("30 ads in 2 clusters")).to_be_visible()
 
 
 def test_a_cluster_shows_its_typical_ads_and_takes_a_new_label(page, demo):

@@ -32,6 +32,16 @@ def test_a_key_is_asked_for_and_then_the_address_opens(page, locked):
     expect(page.locator("h1")).to_have_text("This service needs a key")
 
 
+def test_signing_in_opens_the_collection_that_has_ads(start_server, page):
+    server = start_server(admin_key=ADMIN_KEY)
+    ok(server.client.post("/documents?collection=jobs", json=ads(6)))
+    visit(page, server, "browse")
+    enter_key(page, ADMIN_KEY)
+    expect(titles(page)).to_have_count(6)
+    page.goto(server.url)
+    expect(page).to_have_url(f"{server.url}/#/overview?collection=jobs")
+
+
 def test_the_read_key_opens_clusters_and_ads_and_the_rest_says_what_it_needs(page, locked):
     page.goto(locked.url)
     enter_key(page, READ_KEY)
@@ -65,6 +75,27 @@ def test_addresses_that_lead_nowhere_say_so(page, demo, errors):
     visit(page, demo, "ad/100%")
     expect(page.get_by_role("alert")).to_contain_text("100%")
     expect_refusal(errors, 404)
+
+
+def test_refusals_name_their_cause_and_no_route_parameter_or_pattern(page, demo, errors):
+    causes = {
+        "cluster/9999": "no longer exists",
+        "cluster/abc": "no longer exists",
+        "browse?q=the": "word",
+        "browse?filter=price%3Elots": "needs one number",
+        "browse?filter=price": "malformed",
+        "import/gone": "gone",
+        "import?collection=a+b": "name",
+    }
+    for place, cause in causes.items():
+        visit(page, demo, place)
+        if "a+b" in place:
+            expect(page.locator(".drop")).to_be_visible()
+            page.locator("[type=file]").set_input_files(__file__)
+        expect(page.get_by_role("alert")).to_contain_text(cause)
+        expect(page.get_by_role("alert")).not_to_contain_text(re.compile(r"GET|/\w|\w=|[`^]|\bq\b"))
+    assert all("status of 4" in error for error in errors)
+    errors.clear()
 
 
 def test_a_lost_connection_can_be_tried_again(page, demo, errors):
@@ -126,15 +157,9 @@ def test_the_theme_follows_the_system_until_it_is_switched(page, demo):
     expect(page.locator("body")).to_have_css("background-color", light)
 
 
-def test_the_explorer_works_under_a_proxy_prefix(page, demo):
-    page.route("**/*", lambda route: route.abort())
-    page.route(
-        "**/jobs/lookalike/**",
-        lambda route: route.fulfill(
-            response=route.fetch(url=route.request.url.replace("/jobs/lookalike", ""))
-        ),
-    )
-    page.goto(f"{demo.url}/jobs/lookalike/#/ad/1")
-    expect(titles(page).first).to_have_text(re.compile("Python"))
+def test_the_explorer_works_under_a_proxy_prefix(page, site):
+    visit(page, site, "ad/0")
+    enter_key(page, READ_KEY)
+    press(page.locator("article"), "Like")
+    expect(titles(card(page, "For you")).first).to_contain_text("Nurse")
     settled(page)
-    page.unroute_all(behavior="ignoreErrors")

@@ -1,38 +1,28 @@
-"""The widget on a customer's page, which another server serves from another origin."""
+"""The widget on a customer's page, which reaches the service on another origin, by a proxy."""
 
 import re
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import READ_KEY, expect_refusal
+from tests.browser.pages import READ_KEY, expect_refusal, hold
 from tests.support import ROOT, ads, ok
 
 
 @pytest.fixture
-def host(page, locked, tmp_path):
+def host(page, site):
     """host(markup) opens a page that holds the markup and the widget's script."""
-    site = ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    )
-    threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
 
     def show(markup):
-        head = f'<!doctype html><link rel="icon" href="data:,"><script src="{locked.url}/widget.js" defer></script>'
-        (tmp_path / "index.html").write_text(head + markup)
-        page.goto(f"http://localhost:{site.server_port}/")
+        page.goto(site.publish(markup))
         return page.locator("lookalike-similar")
 
-    yield show
-    site.shutdown()
-    site.server_close()
+    return show
 
 
 def element(attributes, content=""):
-    return f'<lookalike-similar read-key="{READ_KEY}" {attributes}>{content}</lookalike-similar>'
+    patient = f'read-key="{READ_KEY}" timeout="600"'
+    return f"<lookalike-similar {attributes} {patient}>{content}</lookalike-similar>"
 
 
 def test_it_lists_similar_jobs_and_follows_its_attributes(host, locked):
@@ -48,6 +38,20 @@ def test_it_lists_similar_jobs_and_follows_its_attributes(host, locked):
     expect(widget.get_by_role("link").first).to_contain_text("Developer")
 
 
+def test_it_drops_the_last_ads_hits_and_gives_up_on_a_service_that_hangs(page, host):
+    widget = host(element('document-id="0"', "<p>See all jobs</p>"))
+    expect(widget.locator("li")).to_have_count(5)
+    hold(page, "**/similar/1?*")
+
+    widget.evaluate("widget => widget.setAttribute('document-id', '1')")
+    expect(widget).to_have_attribute("state", "loading")
+    assert widget.locator("li").count() == 0
+    widget.evaluate("widget => widget.setAttribute('timeout', 0.01)")
+    widget.evaluate("widget => widget.setAttribute('limit', 3)")
+    expect(widget).to_have_attribute("state", "error")
+    expect(widget.get_by_text("See all jobs")).to_be_visible()
+
+
 def test_the_page_can_style_it(host):
     style = "lookalike-similar { --lookalike-accent: rgb(1, 2, 3) } ::part(item) { padding: 31px }"
     widget = host(f"<style>{style}</style>" + element('document-id="0"'))
@@ -57,12 +61,12 @@ def test_the_page_can_style_it(host):
 
 def test_hostile_ads_do_nothing_in_it(host, locked):
     trap = '<img src=x onerror="alert(1)">'
-    traps = {"company": trap, "url": "javascript:alert(2)", "city": None, "location": "Cork"}
+    traps = {"company": trap, "url": "javascript:alert(2)", "city": None, "location": "R&amp;D"}
     written = [ad | traps | {"id": f"a/{ad['id']}", "title": ad["title"] + trap} for ad in ads(9)]
     ok(locked.client.post("/documents?collection=traps", json=written))
     widget = host(element('document-id="a/0" collection="traps"'))
     expect(widget.locator("a").first).to_contain_text(trap)
-    expect(widget.locator("small").first).to_have_text(f"{trap} · Cork")
+    expect(widget.locator("small").first).to_have_text(f"{trap} · R&D")
     expect(widget.locator("img, [href]")).to_have_count(0)
 
 

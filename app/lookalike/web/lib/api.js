@@ -1,5 +1,6 @@
 // The public API. Paths are relative, so the explorer also works under a proxy's prefix.
 
+import { inWords } from "./messages.js";
 import { queryString } from "./routes.js";
 
 const KEY = "lookalike.key";
@@ -10,7 +11,7 @@ const MOST_RETRIES = 5;
 /** A refusal or a failed task. `problem` is all that the service said about it. */
 export class ApiError extends Error {
   constructor(problem) {
-    super(problem.detail);
+    super(inWords(problem));
     this.problem = problem;
   }
 }
@@ -46,7 +47,11 @@ export function api(signal, collection, key = currentKey()) {
   }
 
   const get = async (path, query) => (await request("GET", path, query)).json();
-  const send = async (method, path, body) => (await request(method, path, {}, body)).json();
+
+  async function send(method, path, body) {
+    const response = await request(method, path, {}, body);
+    return response.status === 204 ? null : response.json();
+  }
 
   /** Resolves to the task's result. `onProgress` gets each state on the way. */
   async function follow(task, onProgress) {
@@ -80,7 +85,8 @@ export function api(signal, collection, key = currentKey()) {
   }
 
   /** Only XMLHttpRequest reports how much of a body has been sent. */
-  function upload(path, query, file, onSent) {
+  async function upload(path, query, file, onSent) {
+    await requireUnchanged(file);
     return new Promise((resolve, reject) => {
       const transfer = new XMLHttpRequest();
       transfer.open("POST", url(path, query));
@@ -100,6 +106,16 @@ export function api(signal, collection, key = currentKey()) {
   }
 
   return { get, send, follow, computed, download, upload };
+}
+
+/** A browser will not read a file that changed after it was chosen, and reports a network error. */
+async function requireUnchanged(file) {
+  try {
+    await file.slice(0, 1).arrayBuffer();
+  } catch {
+    const detail = `“${file.name}” has changed or moved since you chose it. Choose it again.`;
+    throw new ApiError({ detail: `${detail} What you said about its columns is kept.` });
+  }
 }
 
 const unreachable = () => new ApiError({ detail: "The service did not answer. Is it running?" });

@@ -1,6 +1,6 @@
 // Elements are built only here. Strings become text nodes, so no value can turn into markup.
 
-/** h("a.chip.active", { href, onclick, style: { "--tint": "red" } }, "text"); properties are optional. */
+/** h("a.chip", { href, onclick, style: { "--tint": "red" } }, "text"); properties are optional. */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
@@ -67,7 +67,7 @@ export function heading(title, subtitle, ...actions) {
 
 export function table(headers, rows) {
   return h(
-    ".table",
+    ".table.scrolls",
     { tabindex: 0 },
     h(
       "table",

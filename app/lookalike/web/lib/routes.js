@@ -5,21 +5,22 @@ const DEFAULT_COLLECTION = "default";
 export function currentPlace() {
   const [, view = "", id = "", query] = /^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s.exec(location.hash);
   const params = new URLSearchParams(query);
-  const collection = params.get("collection") || DEFAULT_COLLECTION;
-  return { view, id: decoded(id), params, collection, namesCollection: params.has("collection") };
+  const namedCollection = params.get("collection") || null;
+  const collection = namedCollection ?? DEFAULT_COLLECTION;
+  return { view, id: decoded(id), params, collection, namedCollection };
 }
 
 /** Within the current collection, unless `options` names another. */
-export function address(view, { id, collection = currentPlace().collection, ...options } = {}) {
-  const query = queryString({
-    collection: collection === DEFAULT_COLLECTION ? null : collection,
-    ...options,
-  });
-  return `#/${view}${id == null ? "" : `/${encodeURIComponent(id)}`}${query}`;
+export function address(
+  view,
+  { id, collection = currentPlace().namedCollection, ...options } = {},
+) {
+  const path = id == null || id === "" ? view : `${view}/${encodeURIComponent(id)}`;
+  return `#/${path}${queryString({ collection, ...options })}`;
 }
 
 export function replacePlace(newAddress) {
-  history.replaceState(null, "", newAddress);
+  history.replaceState(history.state, "", newAddress);
 }
 
 /** An array repeats its name; empty values are left out. */

@@ -11,12 +11,17 @@ export const votes = (collection) =>
 
 export const voteOn = (collection, id) => votes(collection).find((each) => each.id === id)?.kind;
 
-/** The same vote again takes it back. */
-export function toggleVote(collection, ad, kind) {
+/** A `kind` of null takes the vote back. */
+export function setVote(collection, ad, kind) {
   const others = votes(collection).filter((each) => each.id !== ad.id);
-  const added = voteOn(collection, ad.id) === kind ? [] : [{ id: ad.id, title: titleOf(ad), kind }];
+  const added = kind ? [{ id: ad.id, title: titleOf(ad), kind }] : [];
   saveVotes(collection, [...others, ...added].slice(-MOST_VOTES));
 }
+
+// Another tab has voted.
+addEventListener("storage", ({ key }) => {
+  if (key?.startsWith(storageKey(""))) dispatchEvent(new Event("vote"));
+});
 
 export function saveVotes(collection, all) {
   localStorage.setItem(storageKey(collection), JSON.stringify(all));

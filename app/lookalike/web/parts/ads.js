@@ -3,12 +3,13 @@
 import { h } from "../lib/dom.js";
 import { FACT_FIELDS, factsOf, percent, titleOf } from "../lib/format.js";
 import { address, currentPlace } from "../lib/routes.js";
-import { examples, toggleVote, voteOn, votes } from "../lib/taste.js";
+import { examples, setVote, voteOn, votes } from "../lib/taste.js";
 import { chips } from "./marks.js";
-import { empty, iconButton, region } from "./states.js";
+import { button, empty, iconButton, region } from "./states.js";
 
 export const HIT_FIELDS = ["title", ...FACT_FIELDS];
 const SHARED_TERMS = 5;
+const MOST_HITS = 100; // that one request gives
 
 /** `detail(ad)` goes under each ad, and `badge(ad)` beside it. */
 export function adList(ads, detail, badge) {
@@ -43,29 +44,50 @@ function sharedTerms(hit) {
 export function voteButtons(ad) {
   const { collection } = currentPlace();
   const buttons = Object.entries({ like: "Like", unlike: "Dislike" }).map(([kind, label]) => {
-    const button = iconButton(kind, label, () => toggleVote(collection, ad, kind));
-    Object.assign(button.dataset, { vote: kind, ad: ad.id });
-    return markVote(button);
+    // A click does what the button shows, whatever another tab has stored meanwhile.
+    const toggle = () => setVote(collection, ad, control.ariaPressed === "true" ? null : kind);
+    const control = iconButton(kind, label, toggle);
+    Object.assign(control.dataset, { vote: kind, ad: ad.id });
+    return markVote(control);
   });
   return h(".votes", { role: "group", "aria-label": `Your verdict on ${titleOf(ad)}` }, buttons);
 }
 
-function markVote(button) {
-  button.ariaPressed = voteOn(currentPlace().collection, button.dataset.ad) === button.dataset.vote;
-  return button;
+function markVote(control) {
+  control.ariaPressed =
+    voteOn(currentPlace().collection, control.dataset.ad) === control.dataset.vote;
+  return control;
 }
 addEventListener("vote", () => document.querySelectorAll("[data-vote]").forEach(markVote));
 
-/** Follows the votes. `options()` gives further options of POST /similar, such as a text. */
-export function forYou(page, options, hint) {
+/**
+ * A list that grows on request, and is as long again after Back. `load(limit)` resolves to the
+ * hits and to the content that shows them.
+ */
+export function growingList({ memory }, name, step, load) {
   const list = region(async () => {
-    const body = { ...examples(page.collection), fields: HIT_FIELDS, ...options() };
-    if (!body.text && !votes(page.collection).length) return empty("Nothing yet", hint);
+    const limit = (memory[name] ??= step);
+    const [hits, content] = await load(limit);
+    const grow = () => {
+      memory[name] = Math.min(limit + step, MOST_HITS);
+      list.reload();
+    };
+    const goesOn = hits.length === limit && limit < MOST_HITS;
+    return [content, goesOn && h(".row", button("Show more", grow))];
+  });
+  return list;
+}
+
+/** Follows the votes. `options()` gives further options of POST /similar, such as a text. */
+export function forYou(page, step, hint, options = () => ({})) {
+  const list = growingList(page, "forYou", step, async (limit) => {
+    const body = { ...examples(page.collection), fields: HIT_FIELDS, limit, ...options() };
+    if (!body.text && !votes(page.collection).length) return [[], empty("Nothing yet", hint)];
     const { items } = await page.api.send("POST", "similar", body);
     if (!items.length)
-      return empty("No ad matches", "Try other words, other likes or fewer filters.");
+      return [[], empty("No ad matches", "Try other words, other likes or fewer filters.")];
     // With dislikes alone, the list is of recent ads, which are similar to nothing.
-    return body.text || body.like.length ? hitList(items) : adList(items);
+    return [items, body.text || body.like.length ? hitList(items) : adList(items)];
   });
   addEventListener("vote", list.reload, { signal: page.signal });
   return list;

@@ -1,46 +1,17 @@
 // Filters: those in force as chips, some to add with one click, and a form for any other.
 
-import { fill, form, h, select } from "../lib/dom.js";
+import { described } from "../lib/conditions.js";
+import { fill, h } from "../lib/dom.js";
+import { filterForm } from "./filter-form.js";
 import { icon } from "./icons.js";
 
-const OPERATORS = [
-  ["=", "is"],
-  ["!=", "is not"],
-  [">=", "at least"],
-  ["<=", "at most"],
-];
-const USUAL_FIELDS = ["city", "company", "category", "price", "posted_at"];
-const NO_FILTER_FIELDS = ["id", "text", "url", "lat", "lon"];
-
-export const condition = (name, operator, value) =>
-  name + operator + String(value).replace(/[\\|]/g, "\\$&");
-
-/** The fields that these documents have, to suggest. */
-export function fieldsOf(documents) {
-  return [...new Set(documents.flatMap(Object.keys))].filter(
-    (name) => !NO_FILTER_FIELDS.includes(name),
-  );
-}
-
-export const fieldSuggestions = (names) =>
-  h(
-    "datalist",
-    { id: "fields" },
-    names.map((value) => h("option", { value })),
-  );
-
-/** `shortcuts` are [label, filter] pairs. `onChange` gets the new list of filters. */
-export function filterBar(filters, onChange, { fields = USUAL_FIELDS, shortcuts = [] } = {}) {
+/**
+ * `onChange` gets the new list of filters, and `shortcuts` are [label, filter] pairs. The other
+ * options, and the result's `submit`, are those of `filterForm`.
+ */
+export function filterBar(api, fields, filters, onChange, { shortcuts = [], ...options } = {}) {
   const chips = h(".chips");
-  const name = h("input", {
-    list: "fields",
-    placeholder: "Field",
-    "aria-label": "Field",
-    required: true,
-    autocapitalize: "off",
-  });
-  const operator = select({ "aria-label": "Comparison" }, OPERATORS);
-  const value = h("input", { placeholder: "Value", "aria-label": "Value", required: true });
+  const typing = filterForm(api, fields, (typed) => change([...filters, ...typed]), options);
 
   function change(next) {
     filters = [...new Set(next)];
@@ -52,7 +23,8 @@ export function filterBar(filters, onChange, { fields = USUAL_FIELDS, shortcuts 
     const isOn = filters.includes(filter);
     const onclick = () => {
       change(isOn ? filters.filter((each) => each !== filter) : [...filters, filter]);
-      ([...chips.children].find((each) => each.value === filter) ?? name).focus();
+      typing.suggest();
+      ([...chips.children].find((each) => each.value === filter) ?? typing).focus();
     };
     return h(
       "button.chip",
@@ -67,20 +39,10 @@ export function filterBar(filters, onChange, { fields = USUAL_FIELDS, shortcuts 
     fill(
       chips,
       shortcuts.map((shortcut) => chip(...shortcut)),
-      typed.map((filter) => chip(filter, filter)),
+      typed.map((filter) => chip(described(filter), filter)),
     );
   }
 
-  function add() {
-    change([...filters, condition(name.value.trim(), operator.value, value.value.trim())]);
-    value.value = "";
-  }
-
   draw();
-  const submit = h("button.button", { type: "submit" }, "Filter");
-  return h(
-    ".filters",
-    form(".filter-form", add, name, operator, value, submit, fieldSuggestions(fields)),
-    chips,
-  );
+  return Object.assign(h(".filters", typing.element, chips), { submit: typing.submit });
 }

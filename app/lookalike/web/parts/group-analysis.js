@@ -2,6 +2,7 @@
 
 import { card, fill, h, select } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
+import { plainly } from "../lib/messages.js";
 import { address, replacePlace } from "../lib/routes.js";
 import { elbowCurve } from "./curves.js";
 import { groupScatter, pairHeatMap } from "./group-charts.js";
@@ -76,7 +77,7 @@ export function groupAnalysis(analysis, params) {
         plot,
       ),
       h(
-        "section.card.traits",
+        "section.card.traits.scrolls",
         { "aria-label": "What sets it apart" },
         h(".row.spread", h("h2", "What sets it apart"), chooser),
         detail,
@@ -159,7 +160,7 @@ function pseudoClusters(sets, groupButton) {
       "Every pair in a set is together in more than half of the runs. Sets may overlap.",
     ),
     h(
-      "ol.sets.numbered",
+      "ol.sets.numbered.scrolls",
       sets.map((set, at) =>
         h(
           "li",
@@ -182,7 +183,7 @@ function remarks({ notes, left_out: leftOut, left_out_total: total }) {
       "Worth knowing",
       h(
         "ul.points",
-        all.map((note) => h("li", note)),
+        all.map((note) => h("li", plainly(note))),
       ),
     )
   );

@@ -23,21 +23,21 @@ export const COLLECTION_NAME = {
   autocapitalize: "off",
 };
 
-export function drawHeader({ role, collections, collection, tab }) {
+/** `place` is null until a key is accepted. */
+export function drawHeader(place) {
   const wasSwitching = document.activeElement.matches(".tools [name=collection]");
-  const isOpen = role !== "public";
   const tabs = Object.entries(TABS).map(([view, label]) =>
-    h("a", { href: address(view), "aria-current": view === tab && "page" }, label),
+    h("a", { href: address(view), "aria-current": view === place?.tab && "page" }, label),
   );
   fill(
     document.querySelector(".top"),
     h("a.brand", { href: address("") }, h("img", { src: "web/icon.svg", alt: "" }), "Lookalike"),
-    isOpen && h("nav", { "aria-label": "Views" }, tabs),
+    place && h("nav", { "aria-label": "Views" }, tabs),
     h(
       ".tools",
-      isOpen && switcher(collections, collection, tab ?? "overview"),
+      place && switcher(place),
       h("a.api", { href: "docs" }, "API"),
-      isOpen && currentKey() && iconButton("key", "Change the key", askForKey),
+      place && currentKey() && iconButton("key", "Change the key", askForKey),
       iconButton("theme", "Switch between light and dark", toggleTheme),
     ),
   );
@@ -45,18 +45,14 @@ export function drawHeader({ role, collections, collection, tab }) {
 }
 
 /** The read key may not list the collections, so with it a name is typed. */
-function switcher(collections, current, tab) {
+function switcher({ names, collection: current, tab = "overview" }) {
   const open = (collection) => (location.hash = address(tab, { collection }));
   const properties = { name: "collection", "aria-label": "Collection" };
-  if (!collections) {
+  if (!names) {
     const input = h("input", { ...properties, ...COLLECTION_NAME, value: current });
     return form("", () => open(input.value), input);
   }
-  const names = [...new Set([...collections.map((each) => each.name), current])].sort();
+  const choices = [...new Set([...names, current])].sort().map((name) => [name, name]);
   const onchange = (event) => open(event.target.value);
-  return select(
-    { ...properties, onchange },
-    names.map((name) => [name, name]),
-    current,
-  );
+  return select({ ...properties, onchange }, choices, current);
 }

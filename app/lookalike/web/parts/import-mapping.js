@@ -1,10 +1,10 @@
 // The result of a dry run, with the controls that correct it.
 
 import { field, h, select, table } from "../lib/dom.js";
-import { counted, number, shortened, shown } from "../lib/format.js";
+import { shortened, shown } from "../lib/format.js";
 import { excerpt } from "../lib/markup.js";
-import { remarks, withoutOptions } from "./import-report.js";
-import { button } from "./states.js";
+import { inWords } from "../lib/messages.js";
+import { remarks } from "./import-report.js";
 
 const FIELDS = {
   title: "Title",
@@ -19,98 +19,92 @@ const FIELDS = {
   id: "Id",
 };
 const QUESTIONS = {
-  encoding: "Encoding",
   sheet: "Sheet",
+  encoding: "Encoding",
   dates: "Order of dates",
   decimal: "Decimal mark",
 };
+const ANSWERS = new Map([
+  ["day-first", "Day first: 31/01/2027"],
+  ["month-first", "Month first: 01/31/2027"],
+  ["point", "Point: 1,234.50"],
+  ["comma", "Comma: 1.234,50"],
+]);
 const USUAL_ENCODINGS = ["utf-8", "cp1252", "cp1250", "cp1251", "utf-16", "gb18030", "shift_jis"];
 
-/** A dry run gives a `report` or a `problem`. The controls write to `options` and call `onChange`. */
-export function mappingForm({
-  report,
-  problem,
-  columns,
-  options,
-  collection,
-  onChange,
-  onConfirm,
-}) {
-  const mapping = { ...(report ?? problem.report).mapping, ...options.mapping };
-  // Each run sends the whole file, so several corrections are tried together.
-  const again = button("Check again", onChange);
-  const confirm =
-    report &&
-    button(`Import ${counted(report.read - report.rejected - report.repeated, "ad")}`, onConfirm);
-  const actions = h(".row", confirm ?? again);
-  [confirm, again].forEach((each) => each?.classList.add("primary"));
-  const set = (target, name, value) => {
-    target[name] = value;
-    actions.replaceChildren(again);
-  };
+/**
+ * The draft's trial holds a `report` or a `problem`. The controls write to the draft's options and
+ * call `onEdit`, or `onNewColumns` if the file now has other columns.
+ */
+export function mappingForm(draft, onEdit, onNewColumns) {
+  const { report, problem } = draft.trial;
+  const { options } = draft;
+  const read = report ?? problem.report;
+  remember(draft, read, problem);
 
-  collection.oninput = () => actions.replaceChildren(again);
-
-  const choices = [["", "None"], ...columns.map((column) => [column, column])];
-  const chooser = ([name, label]) => {
-    const column = mapping[name] ?? "";
-    const derived = column && !columns.includes(column) ? [[column, column]] : [];
-    const onchange = (event) => set(options.mapping, name, event.target.value);
-    return field(
-      label,
-      select({ onchange, "aria-label": label }, [...choices, ...derived], column),
-    );
+  const answer = (option, value) => {
+    options[option] = value;
+    if (option !== "sheet" && option !== "no_header") return onEdit();
+    Object.assign(options, { mapping: {} });
+    draft.columns = [];
+    return onNewColumns();
   };
-  const toggleHeader = (event) => {
-    Object.assign(options, { no_header: event.target.checked, mapping: {} });
-    onChange();
+  const question = ([option, choices]) => {
+    const onchange = (event) => answer(option, event.target.value);
+    const chosen = options[option] || read.sources[0]?.[option];
+    const answers = choices.map((choice) => [choice, ANSWERS.get(choice) ?? choice]);
+    const unanswered = choices.includes(chosen) ? [] : [["", "Choose…"]];
+    return field(QUESTIONS[option], select({ onchange }, [...unanswered, ...answers], chosen));
   };
+  const header = h("input", {
+    type: "checkbox",
+    checked: options.no_header,
+    onchange: () => answer("no_header", header.checked),
+  });
   return [
     problem &&
-      h("p.notice", { role: "alert" }, withoutOptions(problem.detail, ". Please choose below.")),
-    problem?.option in QUESTIONS &&
-      question(problem, (value) => set(options, problem.option, value)),
-    report && guessedEncoding(report, options, (value) => set(options, "encoding", value)),
-    columns.length > 0 && [
-      h("h3", "Which column is which"),
-      h(".mapping", Object.entries(FIELDS).map(chooser)),
-    ],
-    (options.no_header || isTable(report ?? problem.report)) &&
-      h(
-        "label.row",
-        h("input", { type: "checkbox", checked: options.no_header, onchange: toggleHeader }),
-        "The first row is an ad, not the columns' names",
-      ),
-    report ? preview(report.samples) : rawRows(problem.report.sample_rows, columns),
-    report && [remarks(report), effect(report)],
-    actions,
+      h("p.notice", { role: "alert" }, inWords(problem), problem.option && " Please choose below."),
+    h(".mapping.questions", Object.entries(draft.questions).map(question)),
+    draft.columns.length > 0 && columnChoosers(draft, read.mapping, onEdit),
+    (options.no_header || isTable(read)) &&
+      h("label.row", header, "The first row is an ad, not the columns' names"),
+    report ? [preview(report.samples), remarks(report)] : rawRows(read.sample_rows, draft.columns),
   ];
 }
 
-function effect({ added, changed, unchanged }) {
-  const counts = `${number(added)} new, ${number(unchanged)} stored already`;
-  return [
-    h("p.muted", `${counts}.`),
-    changed > 0 &&
-      h("p.notice", `${counted(changed, "stored ad")} with the same id will be replaced.`),
-  ];
+/** A question stays once it is answered, so that the answer can be changed. So does a guess. */
+function remember(draft, { columns, sources: [source] }, problem) {
+  const { questions } = draft;
+  const found = [columns, problem?.columns, problem?.option === "map" && problem.choices];
+  draft.columns = found.find((names) => names?.length) ?? draft.columns;
+  if (source?.sheets?.length > 1) questions.sheet = source.sheets;
+  if (problem?.option in QUESTIONS) questions[problem.option] ??= problem.choices;
+  const guess = source?.encoding && !/utf/i.test(source.encoding) ? [source.encoding] : [];
+  if (questions.encoding || guess.length) {
+    questions.encoding = [
+      ...new Set([...(questions.encoding ?? []), ...guess, ...USUAL_ENCODINGS]),
+    ];
+  }
 }
 
-const isTable = ({ sources }) => sources.every((source) => ["csv", "xlsx"].includes(source.format));
-
-function question({ option, choices }, onAnswer) {
-  const answers = (choices.length ? choices : USUAL_ENCODINGS).map((choice) => [choice, choice]);
-  const onchange = (event) => onAnswer(event.target.value);
-  return field(QUESTIONS[option], select({ onchange }, [["", "Choose…"], ...answers]));
+function columnChoosers({ columns, options }, recognised, onEdit) {
+  const mapping = { ...recognised, ...options.mapping };
+  const chooser = ([name, label]) => {
+    const chosen = mapping[name] ?? "";
+    const choices = [...new Set(["", ...columns, chosen])].map((column) => [
+      column,
+      column || "None",
+    ]);
+    const onchange = (event) => {
+      options.mapping[name] = event.target.value;
+      onEdit();
+    };
+    return field(label, select({ onchange, "aria-label": label }, choices, chosen));
+  };
+  return [h("h3", "Which column is which"), h(".mapping", Object.entries(FIELDS).map(chooser))];
 }
 
-/** A guess at the encoding can be corrected, once the preview has shown its letters. */
-function guessedEncoding({ sources: [{ encoding }] }, options, onAnswer) {
-  if (!options.encoding && (!encoding || /utf/i.test(encoding))) return null;
-  const answers = [...new Set([encoding, ...USUAL_ENCODINGS])].map((choice) => [choice, choice]);
-  const onchange = (event) => onAnswer(event.target.value);
-  return field(QUESTIONS.encoding, select({ onchange }, answers, encoding));
-}
+const isTable = ({ sources }) => sources.every(({ format }) => ["csv", "xlsx"].includes(format));
 
 function preview(samples) {
   const names = Object.keys(FIELDS).filter((name) => samples.some((ad) => ad[name] != null));

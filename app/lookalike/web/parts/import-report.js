@@ -2,6 +2,7 @@
 
 import { figures, h, table } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
+import { plainly } from "../lib/messages.js";
 import { chips } from "./marks.js";
 
 const COUNTS = {
@@ -23,24 +24,17 @@ export function importReport(report) {
   ];
 }
 
-/** The page's controls take the place of the API's options, which a message names in its last clause. */
-export const withoutOptions = (message, ending = ".") =>
-  message.replace(
-    /[;.] (?:[^;.]* )?`(?:map|encoding|dates|decimal)\b.*|; choose with `sheet.*/s,
-    ending,
-  );
-
 /** Warnings, and each rejected row with its reason. */
 export function remarks({ warnings, rejected, rejections }) {
   const listed =
     rejections.length < rejected ? `; the first ${number(rejections.length)} are listed` : "";
   return [
-    warnings.map((warning) => h("p.notice", withoutOptions(warning))),
+    warnings.map(plainly).map((warning) => (warning ? h("p.notice", warning) : null)),
     rejected > 0 && [
       h("h3", `${counted(rejected, "row")} rejected${listed}`),
       table(
         ["Row", "Reason"],
-        rejections.map(({ row, reason }) => [number(row), reason]),
+        rejections.map(({ row, reason }) => [number(row), plainly(reason)]),
       ),
     ],
   ];

@@ -2,7 +2,7 @@
 
 import { ApiError, api, currentKey, setKey } from "../lib/api.js";
 import { field, form, h } from "../lib/dom.js";
-import { action, button, submitButton } from "./states.js";
+import { action, button, openDialog, submitButton } from "./states.js";
 
 const PRINTABLE = /^[ -~]+$/;
 
@@ -11,27 +11,20 @@ export const keyPrompt = (note) =>
 
 export function askForKey() {
   const forget = currentKey() && button("Forget the key", () => setKey(""));
-  const dialog = h(
-    "dialog.card.narrow",
-    { "aria-label": "Change the key", onclose: () => dialog.remove() },
-    h("h2", "Change the key"),
-    keyForm(
-      "",
-      forget,
-      button("Cancel", () => dialog.close()),
-    ),
-  );
+  const cancel = button("Cancel", () => dialog.close());
+  const dialog = openDialog("Change the key", keyForm("", forget, cancel));
   addEventListener("keychange", () => dialog.close(), { once: true });
-  document.body.append(dialog);
-  dialog.showModal();
 }
 
 function keyForm(note, ...buttons) {
   const status = h("div", note && h("p.notice", note));
   const check = action(status, async (values) => {
     const key = values.get("key").trim();
-    if (!PRINTABLE.test(key) || (await api(null, null, key).get("web/role")).role === "public") {
-      throw new ApiError({ detail: "That is neither the admin key nor the read key." });
+    const grant = PRINTABLE.test(key) && (await api(null, null, key).get("web/role"));
+    if (!grant.actions?.length) {
+      throw new ApiError({
+        detail: "That is neither the admin key nor the read key, nor one that was issued.",
+      });
     }
     setKey(key);
   });
@@ -47,7 +40,7 @@ function keyForm(note, ...buttons) {
         autofocus: true,
         autocomplete: "off",
       }),
-      "The value of LOOKALIKE_ADMIN_KEY, or of LOOKALIKE_READ_KEY for clusters and similar ads only.",
+      "The admin key opens everything, and the read key clusters and similar ads.",
     ),
     status,
     h(".row", submitButton("Continue"), buttons),

@@ -2,27 +2,32 @@
 
 import { card, field, figures, fill, form, h } from "../lib/dom.js";
 import { moment, number } from "../lib/format.js";
+import { plainly } from "../lib/messages.js";
 import { elbowCurve } from "./curves.js";
 import { followRefit, progress } from "./progress.js";
-import { action, empty, submitButton } from "./states.js";
+import { action, empty, region, submitButton } from "./states.js";
 
-/** `onRefit` is called once a new model answers. */
-export function modelCards(api, model, settings, onRefit) {
-  const k = kInput(settings.k, 500);
-  const points = model.elbow.map((point) => [point.k, point.inertia]);
-  const curve =
-    points.length > 1
-      ? elbowCurve(points, model.k, "Inertia", (picked) => (k.value = picked))
-      : empty("No curve", "It is drawn when k is automatic and there are ads enough to choose.");
-  return [
-    card("Model", state(model)),
-    card(
-      "Elbow curve",
-      h("p.muted", "Inertia falls as clusters are added. Past the bend, more add little."),
-      curve,
-    ),
-    card("Tune", settingsForm(api, settings, k, onRefit)),
-  ];
+/** The result's `reload()` shows a new model, and leaves alone what is being typed. */
+export function modelCards(api, onRefit) {
+  const pick = (k) => (cards.querySelector("[name=k]").value = k);
+  const described = region(async () => {
+    const model = await api.get("model");
+    const points = model.elbow.map((point) => [point.k, point.inertia]);
+    const curve =
+      points.length > 1
+        ? elbowCurve(points, model.k, "Inertia", pick)
+        : empty("No curve", "It is drawn when k is automatic and there are ads enough to choose.");
+    const about = "Inertia falls as clusters are added. Past the bend, more add little.";
+    return [card("Model", state(model)), card("Elbow curve", h("p.muted", about), curve)];
+  }, ".described");
+  const tuning = region(async () =>
+    settingsForm(api, await api.get("settings"), () => {
+      tuning.reload();
+      onRefit();
+    }),
+  );
+  const cards = h(".model", described, card("Tune", tuning));
+  return Object.assign(cards, { reload: described.reload });
 }
 
 /** Empty stands for "auto". */
@@ -47,11 +52,12 @@ function state(model) {
     ]),
     model.fitted_at &&
       h("p.muted", `Fitted ${moment(model.fitted_at)}, in ${number(model.fit_seconds)} s.`),
-    model.error && h("p.notice.error", `The last fit failed: ${model.error}`),
+    model.error && h("p.notice.error", `The last fit failed. ${plainly(model.error)}`),
   ];
 }
 
-function settingsForm(api, settings, k, onRefit) {
+function settingsForm(api, settings, onRefit) {
+  const k = kInput(settings.k, 500);
   const status = h("div");
   const words = h(
     "textarea",
@@ -61,19 +67,32 @@ function settingsForm(api, settings, k, onRefit) {
   const language = h("input", {
     value: settings.language,
     required: true,
-    pattern: "[A-Za-z]{2}",
-    title: "Two letters, such as en or de",
+    pattern: "auto|[A-Za-z]{2}",
+    title: "Two letters, such as en or de, or the word auto",
   });
-  const refit = action(status, async () => {
-    const changes = { k: Number(k.value) || "auto", language: language.value };
-    if (words.value !== words.defaultValue) {
-      changes.stop_words = words.value
+
+  /** Only what was edited here, so that what another tab has saved meanwhile stays. */
+  async function edits() {
+    const isEdited = (input) => input.value !== input.defaultValue;
+    const changes = {};
+    if (isEdited(k)) changes.k = Number(k.value) || "auto";
+    if (isEdited(language)) changes.language = language.value;
+    if (isEdited(words)) {
+      const typed = words.value
         .split(/[,\n]/)
         .map((word) => word.trim())
         .filter(Boolean);
+      const saved = (await api.get("settings")).stop_words;
+      const isNew = (word) => !settings.stop_words.includes(word);
+      const kept = saved.filter((word) => isNew(word) || typed.includes(word));
+      changes.stop_words = [...new Set([...kept, ...typed.filter(isNew)])];
     }
+    return changes;
+  }
+
+  const refit = action(status, async () => {
     fill(status, progress("Refitting", {}));
-    await api.send("PATCH", "settings", changes);
+    await api.send("PATCH", "settings", await edits());
     await followRefit(api, "Refitting", (bar) => fill(status, bar));
     onRefit();
   });

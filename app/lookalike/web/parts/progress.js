@@ -2,6 +2,7 @@
 
 import { fill, h } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { action } from "./states.js";
 
 export function progress(title, { status, progress: share, message }) {
   const detail = status === "queued" ? "Waiting for its turn" : message;
@@ -13,14 +14,29 @@ export function progress(title, { status, progress: share, message }) {
   );
 }
 
+async function taskUnderWay(api, kind) {
+  const { items } = await api.get("tasks");
+  return items.find((task) => task.kind === kind && !task.finished_at);
+}
+
 /** Follows the newest fit if it has not ended, or starts one. */
 export async function followRefit(api, title, show) {
-  const underWay = (await api.get("tasks")).items.find(
-    (task) => task.kind === "fit" && !task.finished_at,
-  );
-  await api.follow(underWay ?? (await api.send("POST", "model/refit")), (task) =>
-    show(progress(title, task)),
-  );
+  const fit = (await taskUnderWay(api, "fit")) ?? (await api.send("POST", "model/refit"));
+  await api.follow(fit, (task) => show(progress(title, task)));
+}
+
+/** Shows a task that began before the page opened: before a reload, say, or in another tab. */
+export function resumed(api, kind, title, onDone) {
+  const status = h("div");
+  const follow = action(status, async () => {
+    const task = await taskUnderWay(api, kind);
+    if (!task) return;
+    await api.follow(task, (state) => fill(status, h(".card", progress(title, state))));
+    fill(status);
+    onDone();
+  });
+  follow();
+  return status;
 }
 
 /** The result of a route that computes it on first use. */

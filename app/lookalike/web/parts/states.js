@@ -8,12 +8,25 @@ export const button = (label, onclick) => h("button.button", { type: "button", o
 export const submitButton = (label) => h("button.button.primary", { type: "submit" }, label);
 export const linkButton = (label, href) => h("a.button.primary", { href }, label);
 
+export function primary(control) {
+  control.classList.add("primary");
+  return control;
+}
+
 export const iconButton = (name, label, onclick) =>
   h(
     "button.icon-button",
     { type: "button", title: label, "aria-label": label, onclick },
     icon(name),
   );
+
+export function openDialog(title, ...content) {
+  const properties = { "aria-label": title, onclose: () => dialog.remove() };
+  const dialog = h("dialog.card.narrow", properties, h("h2", title), content);
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
 
 export const loading = () =>
   h(".state.loading", { role: "status", "aria-label": "Loading" }, h(".spinner"));

@@ -1,12 +1,14 @@
 // One ad: its text, its place in the model, and the ads like it.
 
 import { documentPath } from "../lib/api.js";
+import { condition, requested } from "../lib/conditions.js";
 import { card, fill, h, select } from "../lib/dom.js";
 import { day, factsOf, number, percent, shown, titleOf, webAddress } from "../lib/format.js";
 import { readable } from "../lib/markup.js";
 import { address, replacePlace } from "../lib/routes.js";
-import { HIT_FIELDS, forYou, hitList, voteButtons } from "../parts/ads.js";
-import { condition, fieldsOf, filterBar } from "../parts/filters.js";
+import { HIT_FIELDS, forYou, growingList, hitList, voteButtons } from "../parts/ads.js";
+import { loadFields } from "../parts/filter-form.js";
+import { filterBar } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
 import { bars, chips, clusterLink } from "../parts/marks.js";
 import { computed } from "../parts/progress.js";
@@ -23,13 +25,9 @@ const SCOPES = [
 
 export async function render(page) {
   const path = documentPath(page.id);
-  const ad = await page.api.get(path);
+  const [ad, fields] = await Promise.all([page.api.get(path), loadFields(page)]);
   document.title = `${titleOf(ad)} · Lookalike`;
-  const recommended = forYou(
-    page,
-    () => ({ limit: 8 }),
-    "Like or dislike an ad, and this list follows.",
-  );
+  const recommended = forYou(page, 8, "Like or dislike an ad, and this list follows.");
   const analysis = h(
     ".analysis",
     card(
@@ -45,7 +43,7 @@ export async function render(page) {
   return h(
     ".ad-view",
     h(".stack", article(ad), analysis),
-    similar(page, ad),
+    similar(page, ad, fields),
     card(
       "For you",
       recommended,
@@ -83,7 +81,7 @@ function article(ad) {
 function otherFields(entries) {
   const list = h(
     "dl",
-    entries.map(([name, value]) => [h("dt", name), h("dd", shown(value))]),
+    entries.map(([name, value]) => [h("dt", name), h("dd.scrolls", shown(value))]),
   );
   return h(
     "details.fields",
@@ -140,17 +138,21 @@ function topics(api, path) {
   return place;
 }
 
-function similar({ api, params }, ad) {
+function similar(page, ad, fields) {
+  const { api, params } = page;
   const options = { filter: params.getAll("filter"), scope: params.get("scope") };
-  const hits = region(async () => {
-    const query = { ...options, explain: true, fields: HIT_FIELDS };
+  const hits = growingList(page, "similar", 10, async (limit) => {
+    const query = {
+      ...options,
+      filter: requested(options.filter),
+      limit,
+      explain: true,
+      fields: HIT_FIELDS,
+    };
     const { items, widened } = await api.get(`similar/${encodeURIComponent(ad.id)}`, query);
-    if (!items.length) return empty("No similar ads", "Try fewer filters, or all clusters.");
-    return [
-      widened &&
-        h("p.notice", "Its own cluster had too few, so the nearest clusters fill the list."),
-      hitList(items),
-    ];
+    if (!items.length) return [[], empty("No similar ads", "Try fewer filters, or all clusters.")];
+    const note = widened && h("p.muted", "Some of these are from other clusters.");
+    return [items, [note, hitList(items)]];
   });
 
   function update(changes) {
@@ -167,8 +169,7 @@ function similar({ api, params }, ad) {
       h("h2", "Similar ads"),
       select({ "aria-label": "Where to look", onchange }, SCOPES, options.scope),
     ),
-    filterBar(options.filter, (filter) => update({ filter }), {
-      fields: fieldsOf([ad]),
+    filterBar(api, fields, options.filter, (filter) => update({ filter }), {
       shortcuts: shortcuts(ad),
     }),
     hits,

@@ -1,11 +1,13 @@
 // The job seeker's shortcut: tick the clusters that fit, see their newest ads, and download them.
 
-import { card, fill, form, h, heading } from "../lib/dom.js";
+import { fieldOf, requested } from "../lib/conditions.js";
+import { card, fill, h, heading } from "../lib/dom.js";
 import { counted, number, titleOf } from "../lib/format.js";
 import { excerpt } from "../lib/markup.js";
 import { address, replacePlace } from "../lib/routes.js";
 import { adList } from "../parts/ads.js";
-import { fieldsOf, filterBar } from "../parts/filters.js";
+import { loadFields } from "../parts/filter-form.js";
+import { filterBar } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
 import { dot, termList } from "../parts/marks.js";
 import { action, button, empty, region } from "../parts/states.js";
@@ -14,37 +16,49 @@ const PAGE_SIZE = 20;
 
 export async function render(page) {
   const { api, params } = page;
-  const [clusters, sample] = await Promise.all([
-    api.get("clusters"),
-    api.get("documents", { limit: 20 }),
-  ]);
-  const ticked = params.getAll("cluster").map(Number);
+  const [clusters, fields] = await Promise.all([api.get("clusters"), loadFields(page)]);
   const criteria = {
-    // A refit may have merged away a cluster that an old address names.
-    cluster: ticked.filter((id) => clusters.items.some((cluster) => cluster.id === id)),
+    cluster: params.getAll("cluster").map(Number),
     q: params.get("q") ?? "",
     filter: params.getAll("filter"),
   };
   let offset = Math.max(parseInt(params.get("offset")) || 0, 0);
 
-  const results = region(async () => {
-    const listed = await api.get("documents", {
-      ...criteria,
-      sort: "-posted_at",
-      limit: PAGE_SIZE,
-      offset,
-    });
-    if (!listed.total)
-      return empty(
-        "No ad matches",
-        "Tick more clusters, or drop a word or a filter. Expired ads are not listed.",
-      );
-    return [summary(page, listed, criteria), adList(listed.items, opening), pager(listed, turnTo)];
+  // A refit may have merged away a ticked cluster. It stays in the address until the user has seen.
+  const exists = (id) => clusters.items.some((cluster) => cluster.id === id);
+  const selection = (filters = criteria.filter) => ({
+    cluster: criteria.cluster.filter(exists),
+    q: criteria.q,
+    filter: requested(filters),
   });
 
-  function update(changes, newOffset = 0) {
-    Object.assign(criteria, changes);
-    offset = newOffset;
+  const files = downloads(page, () => bar.submit() && selection());
+  const results = region(async () => {
+    const gone = criteria.cluster.filter((id) => !exists(id)).length;
+    const notice = gone > 0 && goneNotice(gone, () => update({ cluster: selection().cluster }));
+    if (gone && gone === criteria.cluster.length) return notice;
+    const query = { ...selection(), sort: "-posted_at", limit: PAGE_SIZE, offset };
+    const listed = await api.get("documents", query).catch(reopenAfterRefit);
+    if (!listed.total) {
+      const hint = "Tick more clusters, or drop a word or a filter. Expired ads are not listed.";
+      return [notice, empty("No ad matches", hint)];
+    }
+
+    return [notice, summary(listed, files), adList(listed.items, opening), pager(listed, turnTo)];
+  });
+
+  function reopenAfterRefit(error) {
+    if (error.problem?.code === "unknown_cluster") page.refresh();
+    throw error;
+  }
+
+  /** What is in the search box always counts, whichever control was used. */
+  function update(changes, newOffset = offset) {
+    const before = JSON.stringify(criteria);
+    Object.assign(criteria, changes, { q: search.value.trim() });
+    const isSameList = JSON.stringify(criteria) === before;
+    if (isSameList && newOffset === offset) return;
+    offset = isSameList ? newOffset : 0;
     replacePlace(address("browse", { ...criteria, offset: offset || null }));
     results.reload();
   }
@@ -54,28 +68,42 @@ export async function render(page) {
     results.scrollIntoView();
   }
 
+  function tick(cluster) {
+    update({ cluster });
+    bar.submit();
+  }
+
+  const search = h("input", {
+    type: "search",
+    value: criteria.q,
+    placeholder: "Search for words",
+    "aria-label": "Search for words",
+    oninput: () => search.value || update({}),
+  });
+  const among = (name) => selection(criteria.filter.filter((each) => fieldOf(each) !== name));
+  const bar = filterBar(api, fields, criteria.filter, (filter) => update({ filter }), {
+    search,
+    among,
+  });
   return [
     heading("Browse", "Tick the clusters that fit, and see only those ads."),
     h(
       ".columns.aside-first",
-      card(
-        "Clusters",
-        ticks(clusters.items, criteria.cluster, (cluster) => update({ cluster })),
-      ),
-      h(
-        "section.card",
-        { "aria-label": "Ads" },
-        h(
-          ".searching",
-          search(criteria.q, (q) => update({ q })),
-          filterBar(criteria.filter, (filter) => update({ filter }), {
-            fields: fieldsOf(sample.items),
-          }),
-        ),
-        results,
-      ),
+      card("Clusters", ticks(clusters.items, criteria.cluster, tick)),
+      h("section.card", { "aria-label": "Ads" }, bar, results),
     ),
   ];
+}
+
+function goneNotice(count, untick) {
+  const what =
+    count === 1 ? "A cluster that you ticked is" : `${count} clusters that you ticked are`;
+  return h(
+    ".notice",
+    { role: "status" },
+    h("p", `${what} gone since the last refit. The ads are in other clusters now.`),
+    button("Untick", untick),
+  );
 }
 
 /** Many ads begin by repeating their title. */
@@ -95,25 +123,16 @@ function ticks(clusters, ticked, onChange) {
     );
   const onchange = () =>
     onChange([...list.querySelectorAll(":checked")].map((box) => Number(box.value)));
-  const list = h(".ticks", { onchange }, clusters.map(row));
+  const list = h(".ticks.scrolls", { onchange, "data-scroll": "ticks" }, clusters.map(row));
   return list;
 }
 
-function search(words, onChange) {
-  const oninput = () => input.value || onChange("");
-  const input = h("input", {
-    type: "search",
-    value: words,
-    placeholder: "Search for words",
-    "aria-label": "Search for words",
-    oninput,
-  });
-  return form("", () => onChange(input.value.trim()), input);
-}
-
-function summary({ api, collection }, { total, items }, criteria) {
+/** `selection()` gives the criteria, or false if the form is not in order. */
+function downloads({ api, collection }, selection) {
   const status = h("div");
   const save = action(status, async (format) => {
+    const criteria = selection();
+    if (!criteria) return;
     fill(status, h("p.muted", { role: "status" }, "Preparing the file…"));
     await api.download(
       "export",
@@ -124,15 +143,16 @@ function summary({ api, collection }, { total, items }, criteria) {
   });
   const download = (format, name) =>
     button([icon("download"), h("span.unseen", "Download "), name], () => save(format));
+  return h(".row", status, download("csv", "CSV"), download("jsonl", "JSON Lines"));
+}
+
+function summary({ total, items }, files) {
   const order = items.some((ad) => ad.posted_at) && h("span.muted", ", newest first");
-  return [
-    h(
-      ".row.spread",
-      h("p", { role: "status" }, h("strong", counted(total, "ad")), order),
-      h(".row", download("csv", "CSV"), download("jsonl", "JSON Lines")),
-    ),
-    status,
-  ];
+  return h(
+    ".row.spread",
+    h("p", { role: "status" }, h("strong", counted(total, "ad")), order),
+    files,
+  );
 }
 
 function pager({ total, offset, items }, turnTo) {
@@ -142,11 +162,11 @@ function pager({ total, offset, items }, turnTo) {
       button(label, () => turnTo(to)),
       { disabled },
     );
+  const range = `${number(offset + 1)}–${number(offset + items.length)} of ${number(total)}`;
   return h(
     ".row.spread",
     step("Previous", Math.max(Math.min(offset, total) - PAGE_SIZE, 0), !offset),
-    items.length > 0 &&
-      h("span.muted", `${number(offset + 1)}–${number(offset + items.length)} of ${number(total)}`),
+    items.length > 0 && h("span.muted", range),
     step("Next", offset + PAGE_SIZE, offset + PAGE_SIZE >= total),
   );
 }

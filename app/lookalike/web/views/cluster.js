@@ -1,5 +1,6 @@
 // One cluster: its terms, trend, typical ads and neighbours.
 
+import { ApiError } from "../lib/api.js";
 import { card, form, h, heading } from "../lib/dom.js";
 import { counted, percent } from "../lib/format.js";
 import { address } from "../lib/routes.js";
@@ -10,6 +11,7 @@ import { action, empty, linkButton, region } from "../parts/states.js";
 
 export async function render(page) {
   const path = `clusters/${encodeURIComponent(page.id)}`;
+  if (!/^\d{1,9}$/.test(page.id)) throw new ApiError({ code: "cluster_not_found" });
   const cluster = await page.api.get(path);
   document.title = `${cluster.label} · Lookalike`;
   const neighbours = cluster.neighbours.map((other) => ({
@@ -49,7 +51,7 @@ async function trend(api, cluster) {
   const trends = await loadTrends(api, { cluster });
   const [series] = trends.items;
   if (!series || trends.periods.length < 2)
-    return empty("No trend", "It needs ads with different posted_at dates.");
+    return empty("No trend", "It needs ads with different posting dates.");
   return [
     h("p.muted", `By ${trends.interval}. The share is ${series.trend}.`),
     trendCurve(trends, series),

@@ -1,9 +1,11 @@
 // Ads for a pasted CV or ad, and for the likes and dislikes.
 
+import { requested } from "../lib/conditions.js";
 import { card, fill, form, h, heading } from "../lib/dom.js";
 import { address, replacePlace } from "../lib/routes.js";
-import { saveVotes, toggleVote, votes } from "../lib/taste.js";
+import { saveVotes, setVote, votes } from "../lib/taste.js";
 import { forYou } from "../parts/ads.js";
+import { loadFields } from "../parts/filter-form.js";
 import { filterBar } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
 import { button, iconButton, submitButton } from "../parts/states.js";
@@ -11,13 +13,20 @@ import { button, iconButton, submitButton } from "../parts/states.js";
 const MOST_CHARACTERS = 200_000; // that POST /similar takes
 let text = ""; // a CV is personal: it outlasts a look at an ad, but is in no address and no storage
 
-export function render(page) {
+export async function render(page) {
+  const fields = await loadFields(page);
   let filter = page.params.getAll("filter");
-  const options = () => ({ text: text || null, filter, explain: true, limit: 20 });
+  const options = () => ({
+    text: text || null,
+    filter: requested(filter),
+    explain: true,
+    limit: 20,
+  });
   const results = forYou(
     page,
-    options,
+    20,
     "Paste a CV or an ad, or like a few ads, and the best matches appear here.",
+    options,
   );
 
   function refilter(filters) {
@@ -35,7 +44,7 @@ export function render(page) {
         card("Paste a CV or an ad", pasteBox(results.reload)),
         card("Your likes and dislikes", verdicts(page)),
       ),
-      card("Best matches", filterBar(filter, refilter), results),
+      card("Best matches", filterBar(page.api, fields, filter, refilter), results),
     ),
   ];
 }
@@ -71,7 +80,7 @@ function verdicts({ collection, signal }) {
       icon(vote.kind),
       h("span.unseen", vote.kind === "like" ? "Liked: " : "Disliked: "),
       h("a", { href: address("ad", { id: vote.id }) }, vote.title),
-      iconButton("close", `Forget ${vote.title}`, () => toggleVote(collection, vote, vote.kind)),
+      iconButton("close", `Forget ${vote.title}`, () => setVote(collection, vote, null)),
     );
   function draw() {
     const all = votes(collection).reverse();

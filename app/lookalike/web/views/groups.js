@@ -1,9 +1,9 @@
 // Group analyses: start one, follow it, or open an earlier one.
 
 import { field, form, h, heading, select } from "../lib/dom.js";
-import { moment } from "../lib/format.js";
+import { counted, moment } from "../lib/format.js";
 import { address, replacePlace } from "../lib/routes.js";
-import { fieldSuggestions, fieldsOf } from "../parts/filters.js";
+import { fieldNamed, loadFields } from "../parts/filter-form.js";
 import { groupAnalysis } from "../parts/group-analysis.js";
 import { kInput } from "../parts/model.js";
 import { progress } from "../parts/progress.js";
@@ -17,10 +17,7 @@ const TEXT_METHODS = [
 
 export async function render(page) {
   const { api } = page;
-  const [earlier, sample] = await Promise.all([
-    api.get("group-analyses"),
-    api.get("documents", { limit: 50 }),
-  ]);
+  const [earlier, fields] = await Promise.all([api.get("group-analyses"), loadFields(page)]);
   const usable = earlier.items.filter((task) => task.status !== "failed");
   const id = page.id || usable[0]?.id;
   if (id && !page.id) replacePlace(address("groups", { id }));
@@ -31,11 +28,7 @@ export async function render(page) {
       "Which cities, companies or regions are alike, judged by their ads.",
       usable.length > 1 && history(usable, id),
     ),
-    h(
-      "section.card",
-      { "aria-label": "New analysis" },
-      startForm(page, fieldsOf(sample.items), options),
-    ),
+    h("section.card", { "aria-label": "New analysis" }, startForm(page, fields, options)),
     id
       ? region((show) => result(page, id, show), ".stack")
       : h(
@@ -66,8 +59,9 @@ function history(tasks, chosen) {
 function startForm({ api }, fields, last = {}) {
   const status = h("div");
   const start = action(status, async (values) => {
+    const typed = values.get("by").trim();
     const task = await api.send("POST", "group-analyses", {
-      by: values.get("by").trim(),
+      by: fieldNamed(fields, typed)?.name ?? typed,
       k: Number(values.get("k")) || "auto",
       min_documents: Number(values.get("min_documents")),
       text: values.get("text"),
@@ -75,7 +69,9 @@ function startForm({ api }, fields, last = {}) {
     });
     location.hash = address("groups", { id: task.id });
   });
-  const by = last.by ?? LIKELY_FIELDS.find((name) => fields.includes(name));
+  const by = last.by ?? LIKELY_FIELDS.find((name) => fields.some((each) => each.name === name));
+  const suggestion = ({ label, documents }) =>
+    h("option", { value: label }, `${label}: ${counted(documents, "ad")}`);
   const count = (name, value, min) =>
     h("input", { name, type: "number", min, value, required: true });
   return [
@@ -97,7 +93,7 @@ function startForm({ api }, fields, last = {}) {
       field("Compare text by", select({ name: "text" }, TEXT_METHODS, last.text)),
       field("Seed", count("seed", last.seed ?? 0, 0)),
       submitButton("Start an analysis"),
-      fieldSuggestions(fields),
+      h("datalist", { id: "fields" }, fields.map(suggestion)),
     ),
     status,
   ];

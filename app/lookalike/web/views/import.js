@@ -1,31 +1,50 @@
 // Import: drop a file, check the columns in a dry run, follow the progress, read the report.
 
-import { ApiError, api } from "../lib/api.js";
-import { card, field, fill, h, heading } from "../lib/dom.js";
-import { counted, number } from "../lib/format.js";
+import { card, fill, h, heading } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
 import { address } from "../lib/routes.js";
-import { COLLECTION_NAME } from "../parts/header.js";
+import { collectionList } from "../parts/collections.js";
 import { icon } from "../parts/icons.js";
-import { mappingForm } from "../parts/import-mapping.js";
+import { importCheck, newDraft } from "../parts/import-check.js";
 import { importReport } from "../parts/import-report.js";
 import { progress } from "../parts/progress.js";
-import { button, failure, linkButton, region } from "../parts/states.js";
+import { failure, linkButton, region } from "../parts/states.js";
 
 const STEPS = ["Choose a file", "Check the columns", "Import"];
+let waiting = []; // files that were dropped together take their turns
 
 export function render(page) {
-  const isFirst = !page.collections.some((each) => each.documents);
+  const { memory } = page;
   const stage = h(".stack");
-  const show = (step, ...content) => fill(stage, steps(step), content);
-  if (page.id) show(2, outcome(page));
-  else
-    show(
-      0,
-      dropZone((file) => show(1, check(page, file))),
-    );
+
+  function take(files) {
+    if (!files.length) return;
+    waiting = [...files];
+    if (page.id) location.hash = address("import");
+    else draw(nextDraft(memory.draft));
+  }
+
+  function nextDraft(last) {
+    const draft = newDraft(waiting.shift(), last?.options.collection ?? page.collection);
+    // The same name is the same file, corrected, so what was said about it still holds.
+    const isCorrected = last?.file.name === draft.file.name;
+    return isCorrected ? { ...structuredClone(last), file: draft.file, trial: null } : draft;
+  }
+
+  function draw(draft) {
+    memory.draft = draft;
+    if (!draft) return fill(stage, steps(0), dropZone(take), collectionList(page));
+    const chooser = h("label.button", "Choose another file", fileInput(take));
+    return fill(stage, steps(1), importCheck(page, draft, chooser), waitingNote());
+  }
+
+  acceptDrops(stage, take, page.signal);
+  if (page.id) fill(stage, steps(2), outcome(page));
+  else draw(memory.draft ?? (waiting.length ? nextDraft() : null));
+  const isFirst = !page.id && !page.collections?.some((each) => each.documents);
   return h(
     ".import-view",
-    isFirst && !page.id
+    isFirst
       ? heading(
           "Welcome to Lookalike",
           "Import some ads to see their clusters and find the ones that are alike.",
@@ -42,113 +61,54 @@ function steps(current) {
   );
 }
 
-function dropZone(onFile) {
-  const input = h("input.unseen", {
-    type: "file",
-    onchange: () => input.files[0] && onFile(input.files[0]),
-  });
-  const hover = (isOver) => (event) => {
+/** The whole page takes files, at every step. */
+function acceptDrops(stage, onFiles, signal) {
+  const handle = (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    zone.classList.toggle("over", isOver);
+    stage.classList.toggle("over", event.type === "dragover");
+    if (event.type === "drop") onFiles(event.dataTransfer.files);
   };
-  const ondrop = (event) => {
-    hover(false)(event);
-    if (event.dataTransfer.files[0]) onFile(event.dataTransfer.files[0]);
-  };
-  const zone = h(
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    addEventListener(type, handle, { signal, capture: true });
+  }
+}
+
+const fileInput = (onFiles) =>
+  h("input.unseen", {
+    type: "file",
+    multiple: true,
+    onchange: (event) => onFiles(event.target.files),
+  });
+
+function dropZone(onFiles) {
+  const formats = "CSV, TSV, Excel, JSON, JSON Lines, an XML job feed, RSS or a saved page";
+  return h(
     "label.drop",
-    { ondragover: hover(true), ondragleave: hover(false), ondrop },
     icon("upload"),
     h("strong", "Drop a file here, or choose one"),
-    h(
-      "span.muted",
-      "CSV, TSV, Excel, JSON, JSON Lines, an XML job feed, RSS or a saved page; gzipped or not",
-    ),
+    h("span.muted", `${formats}; gzipped or not`),
     h("span.muted", "Nothing is stored until you have checked the columns."),
-    input,
-  );
-  return zone;
-}
-
-function check(page, file) {
-  const options = { mapping: {} }; // what the user has said; the service works out the rest
-  const collection = h("input", { ...COLLECTION_NAME, value: page.collection });
-  let columns = [];
-
-  function send(title, show, more) {
-    const { mapping, ...others } = options;
-    const map = Object.entries(mapping).map((pair) => pair.join("="));
-
-    const onSent = (share) =>
-      show(progress(title, { progress: share, message: "Sending the file" }));
-    return api(page.signal, collection.value).upload(
-      "imports",
-      { ...others, map, ...more },
-      file,
-      onSent,
-    );
-  }
-
-  async function start() {
-    try {
-      const task = await send("Importing", (bar) => fill(checked, bar));
-      location.hash = address("import", { id: task.id, collection: collection.value });
-    } catch (error) {
-      fill(checked, failure(error, checked.reload));
-    }
-  }
-
-  const checked = region(async (show) => {
-    const trial = {
-      options,
-      collection,
-      onChange: () => collection.reportValidity() && checked.reload(),
-      onConfirm: start,
-    };
-    try {
-      const task = await send("Reading the file", show, { dry_run: true });
-      trial.report = await page.api.follow(task, (state) =>
-        show(progress("Reading the file", state)),
-      );
-    } catch (error) {
-      if (!(error instanceof ApiError && error.problem.report)) throw error;
-      trial.problem = error.problem;
-    }
-    columns = columnsOf(trial) ?? columns;
-    return mappingForm({ ...trial, columns });
-  }, ".stack");
-
-  const size = `${number(Math.ceil(file.size / 1000))} kB`;
-  return h(
-    "section.card",
-    h(
-      ".row.spread",
-      h("div", h("h2", file.name), h("p.muted", size)),
-      button("Choose another file", page.refresh),
-    ),
-    field("Into the collection", collection, "A new name makes a new collection."),
-    checked,
+    fileInput(onFiles),
   );
 }
 
-function columnsOf({ report, problem }) {
-  const found = [report?.columns, problem?.columns, problem?.option === "map" && problem.choices];
-  return found.find((names) => names?.length);
+function waitingNote() {
+  const names = waiting.map((file) => file.name).join(", ");
+  return names ? h("p.muted", `Next in turn: ${names}`) : null;
 }
 
 function outcome(page) {
-  const another = h("a.button", { href: address("import") }, "Import another file");
+  const next = waiting.length ? `Go on with ${waiting[0].name}` : "Import another file";
+  const another = h("a.button", { href: address("import") }, next);
   const report = region(async (show) => {
     const task = await page.api.get(`tasks/${encodeURIComponent(page.id)}`);
     try {
       const result = await page.api.follow(task, (state) => show(progress("Importing", state)));
       const stored = counted(result.added + result.changed + result.unchanged, "ad");
+      const done = `The import has finished: “${page.collection}” holds ${stored} from the file.`;
       return [
-        h(
-          "p.notice.good",
-          { role: "status" },
-          `The import has finished: “${page.collection}” holds ${stored} from the file.`,
-        ),
+        h("p.notice.good", { role: "status" }, done),
         importReport(result),
         h(".row", linkButton("Explore the clusters", address("overview")), another),
       ];

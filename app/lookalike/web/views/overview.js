@@ -8,7 +8,7 @@ import { askForKey } from "../parts/key.js";
 import { adMap } from "../parts/map.js";
 import { dot, termList } from "../parts/marks.js";
 import { modelCards } from "../parts/model.js";
-import { computed } from "../parts/progress.js";
+import { computed, resumed } from "../parts/progress.js";
 import { layoutOf, layoutSwitch } from "../parts/scatter.js";
 import { button, empty, linkButton, region } from "../parts/states.js";
 
@@ -26,18 +26,14 @@ export function render(page) {
     if (!items.length)
       return empty("No clusters", `The collection “${page.collection}” has no ads.`);
     return clusterList(items, trends, (id) => map.querySelector(".map")?.focusOn(id));
-  });
-  const model =
-    isAdmin &&
-    region(async () => {
-      const [state, settings] = await Promise.all([api.get("model"), api.get("settings")]);
-      return modelCards(api, state, settings, () =>
-        [map, clusters, model].forEach((part) => part.reload()),
-      );
-    }, ".model");
+  }, ".scrolls");
+  clusters.dataset.scroll = "clusters";
+  const showNewModel = () => [map, clusters, model].forEach((part) => part.reload());
+  const model = isAdmin && modelCards(api, showNewModel);
 
   return [
     heading("Overview", summary, isAdmin && linkButton("Browse the ads", address("browse"))),
+    isAdmin && resumed(api, "fit", "Refitting", showNewModel),
     h(
       ".overview",
       map,

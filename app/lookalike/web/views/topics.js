@@ -3,7 +3,7 @@
 import { field, fill, form, h, heading } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { termBars } from "../parts/marks.js";
-import { computed, progress } from "../parts/progress.js";
+import { computed, progress, resumed } from "../parts/progress.js";
 import { action, empty, region, submitButton } from "../parts/states.js";
 
 const TITLE = "Learning the topics";
@@ -37,6 +37,7 @@ export function render({ api }) {
       form(".inline-form", learn, field("Number of topics", count), submitButton("Learn again")),
     ),
     status,
+    resumed(api, "topics", TITLE, topics.reload),
     topics,
   ];
 }

@@ -1,0 +1,51 @@
+// The service's messages are written for programs' authors. A screen keeps the cause that they
+// name and leaves out their routes and parameters, whose place its own controls take.
+
+const BY_CODE = new Map([
+  ["unauthorized", "The key is no longer accepted. Enter it again with the key button above."],
+  ["cluster_not_found", "This cluster no longer exists. A refit may have merged it with another."],
+  [
+    "no_search_words",
+    "The search skips numbers, single letters and words such as “the”. Add a longer word.",
+  ],
+]);
+// The parameters that stand for a control, by the control's name.
+const CONTROLS = new Map([
+  ["by", "Group by"],
+  ["collection", "The collection's name"],
+  ["k", "Number of clusters"],
+  ["language", "Language"],
+  ["min_documents", "Fewest ads in a group"],
+  ["q", "The search"],
+  ["stop_words", "Stop words"],
+]);
+
+// A clause ends at a full stop or a semicolon that is outside what the message quotes.
+const QUOTED = /(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")/g;
+const CLAUSE = new RegExp(`(?:${QUOTED.source}|[^.;]|[.;](?! ))+[.;]?`, "g");
+const ROUTE = /\b(GET|POST|PUT|PATCH|DELETE) \/|(^| )\/[a-z]/;
+const PARAMETER = /`|(^| )--[a-z]|[a-z][!<>]?=\S|\bLOOKALIKE_|\b(min|max|radius|include)_[a-z]/;
+const PATTERN = /String should match pattern '.*?'(?=;|$)/g;
+
+/** A message without its clauses for programmers; it may be empty. */
+export function plainly(message) {
+  const clauses = message.replace(PATTERN, "it has characters that are not allowed").match(CLAUSE);
+  const kept = (clauses ?? []).map(named).filter((clause) => !isForProgrammers(clause));
+  const sentence = kept.join(" ").replace(/[.;]?$/, ".");
+  // A message may begin with a file's name, which keeps its case.
+  return kept.length ? sentence.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()) : "";
+}
+
+export function inWords({ code, detail }) {
+  return BY_CODE.get(code) ?? (plainly(detail) || "The service could not do that.");
+}
+
+function named(clause) {
+  const label = (whole, name) => CONTROLS.get(name) ?? whole;
+  return clause.trim().replace(/^([a-z_]+)(?:\.[\w.[\]]+)?(?=: | needs )/, label);
+}
+
+function isForProgrammers(clause) {
+  const unquoted = clause.replace(QUOTED, "");
+  return ROUTE.test(unquoted) || PARAMETER.test(unquoted);
+}

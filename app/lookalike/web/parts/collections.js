@@ -1,0 +1,46 @@
+// The stored collections, each of which can be deleted.
+
+import { api } from "../lib/api.js";
+import { card, form, h, table } from "../lib/dom.js";
+import { counted, number } from "../lib/format.js";
+import { address } from "../lib/routes.js";
+import { action, button, openDialog } from "./states.js";
+
+export function collectionList({ collections, refresh }) {
+  const row = (collection) => {
+    const { name, documents } = collection;
+    const remove = button("Delete…", () => confirmDeletion(collection, refresh));
+    remove.ariaLabel = `Delete ${name}`;
+    return [
+      h("a", { href: address("overview", { collection: name }) }, name),
+      number(documents),
+      remove,
+    ];
+  };
+  return (
+    collections.length > 0 && card("Collections", table(["Name", "Ads", ""], collections.map(row)))
+  );
+}
+
+function confirmDeletion({ name, documents }, onDeleted) {
+  const status = h("div");
+  const remove = action(status, async () => {
+    await api().send("DELETE", `collections/${encodeURIComponent(name)}`);
+    dialog.close();
+    onDeleted();
+  });
+  const cancel = Object.assign(
+    button("Cancel", () => dialog.close()),
+    { autofocus: true },
+  );
+  const dialog = openDialog(
+    `Delete “${name}”?`,
+    form(
+      ".stack",
+      remove,
+      h("p", `Its ${counted(documents, "ad")}, cluster names, settings and feedback go for good.`),
+      status,
+      h(".row", h("button.button.primary.danger", { type: "submit" }, "Delete"), cancel),
+    ),
+  );
+}
