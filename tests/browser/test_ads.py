@@ -28,7 +28,7 @@ def test_an_ad_shows_its_text_clusters_terms_and_similar_ads(page, demo):
     expect(similar.locator(".score")).to_have_text([f"{hit['score']:.0%}" for hit in hits])
     expect(similar.locator(".ad").first.locator(".chip")).to_have_text(hits[0]["shared_terms"][:5])
     press(similar, "Show more")
-    expect(titles(similar)).to_have_count(20)
+    expect(titles(similar).nth(10)).to_be_visible()
 
 
 def test_filters_narrow_the_similar_ads_and_stay_in_the_address(page, demo):

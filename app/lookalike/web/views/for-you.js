@@ -20,7 +20,6 @@ export async function render(page) {
     text: text || null,
     filter: requested(filter),
     explain: true,
-    limit: 20,
   });
   const results = forYou(
     page,
