@@ -2,45 +2,27 @@
 
 import argparse
 
-import orjson
 from sklearn.metrics import normalized_mutual_info_score
-from threadpoolctl import threadpool_limits
 
 from benchmarks import data
-from lookalike.documents import Change
-from lookalike.engine.fit import Draft
-from lookalike.engine.settings import Settings
-from lookalike.search.index import Index
-from lookalike.search.probes import Probe
-from lookalike.search.ranking import Options, Query, rank
+from lookalike import Recommender
 
 SEEDS = 1000
 
 
-def fit(documents, **settings):
-    by_id = {document["id"]: document for document in documents}
-    draft = Draft(Settings(**settings))
-    draft.add(
-        [[Change(document_id, orjson.dumps(document)) for document_id, document in by_id.items()]]
-    )
-    with threadpool_limits(1):  # as in the service; more threads round differently
-        return Index.of(draft.fit(lambda ids: [by_id[document_id] for document_id in ids]))
-
-
 def lookalike(documents, language, k):
     """A function from a seed to its hits' ids, and each document's cluster."""
-    index = fit(documents, language=language, k=k)
+    recommender = Recommender.fit(documents, language=language, k=k)
 
     def hits(seed):
         company = (seed.get("company") or "").strip().replace("\\", "\\\\").replace("|", "\\|")
-        options = Options(
-            filter=[f"company!={company}"] if company else [], collapse=False, per_company=0
+        others = [f"company!={company}"] if company else []
+        found = recommender.similar(
+            seed["id"], filter=others, collapse=False, per_company=0, prefer="none"
         )
-        row = index.row_of(seed["id"])
-        ranking = rank(index, Query([Probe.at(index, row)], [index.marks_at(row)]), options)
-        return [index.id_at(row) for row in ranking.rows]
+        return [hit.id for hit in found]
 
-    return hits, [index.cluster_at(index.row_of(document["id"])) for document in documents]
+    return hits, [recommender.cluster_of(document["id"]) for document in documents]
 
 
 def precision(hits, documents, labels):

@@ -3,10 +3,11 @@
 import random
 from unittest.mock import patch
 
+from lookalike.search.probes import Probe
+
 from lookalike.config import Config
 from lookalike.runtime.service import Service
 from lookalike.search import scan
-from lookalike.search.probes import Probe
 from lookalike.search.ranking import Options, Query, rank
 
 SEEDS = 300

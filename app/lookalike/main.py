@@ -11,6 +11,8 @@ from lookalike.api import (
     analyses,
     clusters,
     documents,
+    facts,
+    feedback,
     fields,
     keys,
     models,
@@ -31,7 +33,9 @@ from lookalike.services import background
 ROUTERS = [
     documents.router,
     fields.router,
+    facts.router,
     similar.router,
+    feedback.router,
     clusters.router,
     analyses.router,
     transfer.router,

@@ -7,14 +7,12 @@ import orjson
 import pytest
 from joblib import parallel_config
 
+from lookalike import Recommender
 from lookalike.documents import Change
-from lookalike.engine import fit
-from lookalike.engine import model as bundle
+from lookalike.engine import fit, modelfile
+from lookalike.engine.assignments import Assignments
 from lookalike.engine.settings import Settings
-from lookalike.search import scan
 from lookalike.search.index import Index
-from lookalike.search.probes import Probe
-from lookalike.search.ranking import Options, Query, rank
 from tests.support import SHARED, TRADES, ads, needs_shared
 
 ALL_TRADES = tuple(TRADES)
@@ -24,24 +22,17 @@ class Fitter:
     """Successive fits of one collection, without a database."""
 
     def __init__(self):
-        self.documents, self.model = {}, None
+        self.recommender = None
 
     def fit(self, written=(), deleted=(), **settings):
-        self.documents |= {document["id"]: document for document in written}
-        draft = fit.Draft(Settings(**settings), self.model)
-        changes = [
-            Change(each["id"], orjson.dumps(each))
-            for each in (written if draft.keeps_tokens else self.documents.values())
-        ]
-        draft.add(
-            [
-                *(changes[at : at + 500] for at in range(0, len(changes), 500)),
-                [Change(key, None) for key in deleted],
-            ]
-        )
-        self.model = draft.fit(lambda ids: [self.documents[key] for key in ids])
-        index = Index.of(self.model)
-        return {index.id_at(row): index.cluster_at(row) for row in range(index.fitted)}
+        """Each document's cluster."""
+        if self.recommender is None:
+            self.recommender = Recommender.fit(written, **settings)
+        else:
+            self.recommender = self.recommender.refit(written, deleted, **settings)
+        index = self.recommender.index
+        self.model = index.model
+        return {index.id_at(row): index.cluster_at(row) for row in range(len(index.alive))}
 
 
 def kept(before, after):
@@ -49,11 +40,10 @@ def kept(before, after):
 
 
 def same_model(first, second):
-    vectors = np.array_equal(first.embedding.vectors, second.embedding.vectors)
     return (
-        vectors
-        and np.array_equal(first.labels, second.labels)
-        and first.descriptions == second.descriptions
+        np.array_equal(first.segment.encodings.vectors, second.segment.encodings.vectors)
+        and np.array_equal(first.segment.clusters, second.segment.clusters)
+        and first.clusters.descriptions == second.clusters.descriptions
     )
 
 
@@ -66,12 +56,12 @@ def test_the_same_data_in_any_order_gives_the_same_model():
 def test_a_dask_cluster_gives_the_same_model():
     distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
     alone, spread = Fitter(), Fitter()
-    alone.fit(ads(1200, ALL_TRADES))
+    alone.fit(ads(5200, ALL_TRADES))
     cluster = distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )
     with cluster, distributed.Client(cluster) as client, parallel_config("dask", n_jobs=-1):
-        spread.fit(ads(1200, ALL_TRADES))
+        spread.fit(ads(5200, ALL_TRADES))
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 3
     assert same_model(alone.model, spread.model)
 
@@ -86,7 +76,7 @@ def test_the_last_change_of_an_id_holds():
             [Change("0", orjson.dumps(one))],
         ]
     )
-    assert draft.fit(lambda ids: [one]).corpus.ids.unpack() == [b"0"]
+    assert draft.fit(lambda ids: [one]).segment.corpus.ids.unpack() == [b"0"]
 
 
 def test_ids_last_while_a_new_trade_grows_into_a_cluster_of_its_own():
@@ -121,50 +111,61 @@ def test_real_ads_keep_their_cluster_through_steps_of_five_percent(k):
         before = after
 
 
-def test_a_large_collection_keeps_its_space_until_new_words_arrive(monkeypatch):
-    monkeypatch.setattr(fit, "KEEP_SPACE_DOCUMENTS", 500)
+def test_the_space_is_kept_through_small_changes_until_a_new_trade_arrives():
     fitter = Fitter()
     fitter.fit(ads(900))
-    space = fitter.model.space
+    weights = fitter.model.space.weights
     clusters = fitter.fit(ads(9, start=900), deleted=["5"])
-    assert fitter.model.space is space and "5" not in clusters
+    assert fitter.model.space.weights is weights and "5" not in clusters
     assert all(clusters[key] == clusters[str(int(key) % 3)] for key in clusters)
     fitter.fit(ads(9, ("chef",), start=1000))
-    assert fitter.model.space is not space
+    assert fitter.model.space.weights is not weights
 
 
-def test_scanning_the_nearest_cells_first_still_reaches_every_row(monkeypatch):
-    monkeypatch.setattr("lookalike.engine.cells.CELL_ROWS", 40)
+def test_a_deleted_ads_words_leave_the_top_terms_though_the_space_is_kept():
+    secret = [ad | {"title": "Zanzibar"} for ad in ads(50, ("nurse",), start=5000)]
+    recommender = Recommender.fit(ads(600) + secret, k=3)
+    assert "zanzibar" in str(recommender.clusters)
+    after = recommender.refit(deleted=[ad["id"] for ad in secret])
+    assert after.index.model.space.weights is recommender.index.model.space.weights
+    assert "zanzibar" not in str(after.clusters)
+
+
+def test_assignments_keep_cluster_ids_without_the_model_and_under_new_document_ids():
     fitter = Fitter()
-    clusters = fitter.fit(ads(900), k=3)
-    index = Index.of(fitter.model)
-    row = index.row_of("0")
-    monkeypatch.setattr(scan, "CLUSTER_SCAN_ROWS", 50)
-    query = Query([Probe.at(index, row)], [index.marks_at(row)])
-    pages = [
-        rank(index, query, Options(limit=100, offset=offset, collapse=False))
-        for offset in (0, 100, 200)
-    ]
-    found = [index.id_at(row) for page in pages for row in page.rows]
-    assert sorted(found) == sorted(
-        key for key in clusters if clusters[key] == clusters["0"] and key != "0"
-    )
-    scores = [score for page in pages for score in page.scores]
-    assert scores == sorted(scores, reverse=True)
+    fitter.fit(ads(600, ALL_TRADES[:2]))
+    before = fitter.fit(ads(900, ALL_TRADES[2:5], start=600))
+    stored = Assignments.from_bytes(Assignments.of(fitter.model).to_bytes())
+    renamed = {
+        f"new {key}": ad | {"id": f"new {key}"}
+        for key, ad in ((each["id"], each) for each in fitter.recommender.read(list(before)))
+    }
+    draft = fit.Draft(Settings())
+    draft.add([[Change(key, orjson.dumps(ad)) for key, ad in renamed.items()]])
+    index = Index.of(draft.fit(lambda ids: [renamed[key] for key in ids], assignments=stored))
+    assert {key: index.cluster_at(index.row_of(f"new {key}")) for key in before} == before
+
+
+def test_a_model_of_another_stemmer_is_refused(tmp_path, monkeypatch):
+    path = tmp_path / "model.joblib"
+    checksum = modelfile.save(Recommender.fit(ads(9)).index.model, path)
+    monkeypatch.setattr(modelfile, "stemmer_version", lambda: "next")
+    with pytest.raises(modelfile.UnusableModel, match="stemmer"):
+        modelfile.load(path, checksum)
 
 
 def test_the_file_holds_no_class_of_ours_and_is_loaded_only_by_checksum(tmp_path):
     fitter, path = Fitter(), tmp_path / "model.joblib"
     fitter.fit(ads(30))
-    checksum = bundle.save(fitter.model, path)
-    assert same_model(bundle.load(path, checksum), fitter.model)
+    checksum = modelfile.save(fitter.model, path)
+    assert same_model(modelfile.load(path, checksum), fitter.model)
     assert not any(
         name in path.read_bytes()
         for name in (b"lookalike.engine", b"sklearn", b"scipy", b"pydantic")
     )
     path.write_bytes(path.read_bytes() + b"!")
-    with pytest.raises(bundle.UnusableModel, match="checksum"):
-        bundle.load(path, checksum)
+    with pytest.raises(modelfile.UnusableModel, match="checksum"):
+        modelfile.load(path, checksum)
 
 
 @needs_shared
@@ -182,8 +183,5 @@ def test_two_ads_of_a_rare_trade_find_each_other():
         documents
         + [{"id": f"r{n}", "title": title, "text": text} for n, (title, text) in enumerate(pairs)]
     )
-    index = Index.of(fitter.model)
     for number in range(len(pairs)):
-        row = index.row_of(f"r{number}")
-        best = rank(index, Query([Probe.at(index, row)], [index.marks_at(row)]), Options()).rows[0]
-        assert index.id_at(best) == f"r{number ^ 1}"
+        assert fitter.recommender.similar(f"r{number}")[0].id == f"r{number ^ 1}"

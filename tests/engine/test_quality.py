@@ -9,11 +9,13 @@ import pytest
 from scipy import sparse
 
 from benchmarks import data, quality
+from lookalike import Recommender
 from lookalike.engine import kmeans
+from lookalike.engine.analyser import Analyser
 from lookalike.engine.arrays import unit_rows
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.employers import Sample
-from lookalike.engine.settings import Settings
+from lookalike.engine.params import Employers
 from lookalike.text.tokens import KIND_BITS, TITLE
 from tests.support import TRADES, ads, needs_shared, sample_ads
 
@@ -23,11 +25,11 @@ NOTICE = " ".join(f"clause{number} clause{number}" for number in range(60))
 
 def clusters(documents, **settings):
     """Each cluster's description and documents."""
-    index = quality.fit(documents, **settings)
+    recommender = Recommender.fit(documents, **settings)
     members = defaultdict(list)
     for document in documents:
-        members[index.labels[index.row_of(document["id"])]].append(document)
-    return [(index.model.descriptions[place], found) for place, found in members.items()]
+        members[recommender.cluster_of(document["id"])].append(document)
+    return [(recommender.clusters[cluster], found) for cluster, found in members.items()]
 
 
 def trades_by_cluster(documents, field="trade", **settings):
@@ -90,9 +92,9 @@ def test_boilerplate_is_a_large_employers_own_words_and_never_its_trades():
         ad["company"] = "Infirmary"
     for ad in documents[61:120:6]:
         ad["company"] = "Codeworks"
-    sample = Sample.of(Corpus.of(documents, Settings()), 300)
+    sample = Sample.of(Corpus.of(documents, Analyser()), 300, Employers())
     rows = sample.words.matrix.astype(np.float32).sign()
-    habits = sample.boilerplate(rows, sample.words.terms & KIND_BITS == TITLE)
+    habits = sample.boilerplate(rows, sample.words.terms & KIND_BITS == TITLE, Employers())
     assert (habits != 0).sum(axis=1).tolist() == [60]
 
 
@@ -194,9 +196,9 @@ def test_spread_and_coherence_agree_with_a_count_of_the_pairs():
     used = chance.random((40, 8)) < 0.4
     titles = unit_rows(used[:, :4] + 0.1 * chance.random((40, 4)))
     sample = Sample(None, companies, None)
-    voices, matrix = sample.voices, sparse.csr_array(used.astype(np.float32))
+    voices, matrix = sample.document_weights, sparse.csr_array(used.astype(np.float32))
     background = np.sum(np.average(titles, 0, voices) ** 2)
-    spread, coherence = sample.spread(matrix), sample.coherence(matrix, sparse.csr_array(titles))
+    spread, coherence = sample.spread(matrix), sample.coherence(matrix, sparse.csr_array(titles), 3)
     assert coherence[:4].min() > 0
     for word in range(8):
         pairs = list(combinations(np.flatnonzero(used[:, word]), 2))
@@ -214,7 +216,9 @@ def test_spread_and_coherence_agree_with_a_count_of_the_pairs():
 def test_reposts_teach_once():
     documents = ads(10)
     copies = [{**documents[0], "id": f"copy {number}"} for number in range(20)]
-    assert len(Sample.of(Corpus.of(documents + copies, Settings()), 100).companies) == 10
+    assert (
+        len(Sample.of(Corpus.of(documents + copies, Analyser()), 100, Employers()).companies) == 10
+    )
 
 
 def test_kmeans_finds_small_clusters_beside_large_ones():
@@ -235,7 +239,7 @@ def test_kmeans_finds_small_clusters_beside_large_ones():
 def test_the_order_of_arrival_changes_nothing():
     documents = sample_ads()
     shuffled = random.Random(0).sample(documents, len(documents))
-    assert quality.fit(documents).model.descriptions == quality.fit(shuffled).model.descriptions
+    assert Recommender.fit(documents).clusters == Recommender.fit(shuffled).clusters
 
 
 @needs_shared

@@ -1,4 +1,4 @@
-"""Each test runs on a small collection, and on a large one whose own ads are fitted or still in the tail."""
+"""Each test runs on a small collection, and on a large one whose own ads are fitted or not yet."""
 
 import shutil
 import time
@@ -30,7 +30,7 @@ def large_folder(tmp_path_factory):
 
 @pytest.fixture(params=["small", "fitted", "tail"])
 def board(request, large_folder, tmp_path):
-    """`board.add` stores more ads. Ad 0 is a nurse, 1 a developer and 2 an accountant, and so on in turn."""
+    """`board.add` stores more ads. Ad 0 is a nurse, 1 a developer, 2 an accountant, and so on."""
     if request.param != "small":
         shutil.copytree(large_folder, tmp_path, dirs_exist_ok=True)
     app = create_app(Config(data_dir=tmp_path, run_tasks=False))
@@ -38,7 +38,7 @@ def board(request, large_folder, tmp_path):
 
         def add(*more):
             ok(client.post("/documents", json=more))
-            if request.param == "fitted":
+            if request.param != "tail":
                 fit(app.app.state.snapshots.service)
 
         client.add = add
@@ -70,11 +70,12 @@ def test_hits_are_of_the_seeds_cluster_best_first(board):
     assert {hit["cluster"] for hit in reply["items"]} == {reply["cluster"]["id"]} and not reply[
         "widened"
     ]
-    assert set(reply["items"][0]) == {"id", "score", "cluster", "title", "company", "city", "url"}
+    shown = {"id", "similarity", "score", "cluster", "distance_km"}
+    assert set(reply["items"][0]) == shown | {"title", "company", "city", "url"}
     assert set(trades(board.get("/similar/0"))) == {"nurse"}
-    assert hit_ids(board.get(f"/similar/0?min_score={scores[3]}")) == [
-        hit["id"] for hit in reply["items"][:4]
-    ]
+    plain = ok(board.get("/similar/0?prefer=none"))["items"]
+    closest = hit_ids(board.get(f"/similar/0?min_score={plain[3]['similarity']}"))
+    assert sorted(closest) == sorted(hit["id"] for hit in plain[:4])
 
 
 def test_filters(board):
@@ -149,7 +150,7 @@ def test_bad_options_are_explained(sqlite_api):
         ), condition
     assert "Did you mean 'city'" in refusal(sqlite_api.get("/similar/0?filter=City=Leeds"), 422)
     for query, named in (
-        ("near=1,2", "radius_km"),
+        ("near=Atlantisville", "No town"),
         ("near=91,0&radius_km=1", "latitude"),
         ("limit=101", "limit"),
         ("min_score=nan", "min_score"),
@@ -165,10 +166,10 @@ def test_distance(board):
         "west": (0, -179.9),
     }
     board.add(*(nurses(1, name, lat=lat, lon=lon)[0] for name, (lat, lon) in places.items()))
-    assert hit_ids(board.get("/similar/0?near=53.8,-1.55&radius_km=35")) == [
+    assert hit_ids(board.get("/similar/0?filter=lat>0&near=53.8,-1.55&radius_km=35")) == [
         "leeds0"
     ]  # York is 35.6 km away
-    assert sorted(hit_ids(board.get("/similar/0?near=53.8,-1.55&radius_km=36"))) == [
+    assert sorted(hit_ids(board.get("/similar/0?filter=lat>0&near=53.8,-1.55&radius_km=36"))) == [
         "leeds0",
         "york0",
     ]
@@ -198,7 +199,7 @@ def test_a_short_filtered_list_is_topped_up_from_other_clusters(board):
         *(ad | {"mine": 1} for ad in others),
         *nurses(1, "seed", text=TRADES["nurse"]),
     )
-    reply = ok(board.get("/similar/seed0?filter=mine=1"))
+    reply = ok(board.get("/similar/seed0?filter=mine=1&min_score=0"))
     assert reply["widened"] and [hit["id"][0] for hit in reply["items"]] == list("nnoooo")
     assert not ok(board.get("/similar/seed0?filter=mine=1&limit=2"))["widened"]
     assert len(hit_ids(board.get("/similar/seed0?filter=mine=1&scope=cluster"))) == 2
@@ -217,7 +218,10 @@ def test_reposts_collapse_after_filtering(board):
         hit | {"id": "london", "city": "London"},
         hit | {"id": "twin", "city": "Dublin", "title": hit["title"].upper()},
     )
-    assert sorted(hit_ids(board.get("/similar/r0?filter=mine=1"))) == ["london", "other job"]
+    assert sorted(hit_ids(board.get("/similar/r0?filter=mine=1&near=London"))) == [
+        "london",
+        "other job",
+    ]
     assert hit_ids(
         board.get("/similar/r0?filter=mine=1&filter=id!=other job&filter=city=Dublin")
     ) == ["twin"]
@@ -270,7 +274,9 @@ def test_reasons_and_fields(board):
     )["items"]
     assert set(hit.pop("shared_terms")) == {"nurses", "wounds", "medicines"}
     assert (
-        hit.keys() == {"id", "score", "cluster", "grade", "title", "absent"} and hit["grade"] == 6
+        hit.keys()
+        == {"id", "similarity", "score", "cluster", "factors", "grade", "title", "absent"}
+        and hit["grade"] == 6
     )
 
 
@@ -342,11 +348,13 @@ def test_feedback_is_stored_and_can_be_forgotten(api):
         {"user": "a/b", "id": 1, "kind": "apply"},
         {"user": "a/b", "id": "gone", "kind": "like"},
     ]
-    assert "'gone'" in refusal(api.post("/feedback", json=batch), 404)
     assert "kind" in refusal(
         api.post("/feedback", json={"user": "u", "id": 0, "kind": "love"}), 422
     )
     assert sorted(hit_ids(api.post("/similar", json={"user": "a/b"}))) == ["6", "9"]
+    assert ok(api.post("/feedback", json=batch)) == {"recorded": 1, "missing": ["gone"]}
+    stored = [(each["id"], each["kind"]) for each in ok(api.get("/feedback/a%2Fb"))["items"]]
+    assert stored == [("1", "apply"), ("3", "view"), ("0", "like")]
     ok(api.delete("/feedback/a%2Fb"), 204)
     assert hit_ids(api.get("/recommendations/a%2Fb?limit=3")) == newest_of_each_trade
 

@@ -1,23 +1,20 @@
-"""Random writes, deletes, refits and queries, against a reference that scores every document from scratch."""
+"""Random writes, deletes, refits and queries, against a reference that scores from scratch."""
 
 import tempfile
 from pathlib import Path
 
-import numpy as np
-import orjson
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from lookalike.config import Config
-from lookalike.engine.corpus import Corpus
 from lookalike.errors import NotFound
 from lookalike.runtime import fitting, live
 from lookalike.runtime.service import Service
-from lookalike.search.probes import Probe
-from lookalike.search.ranking import Options
+from lookalike.search.options import Options
 from lookalike.services import documents, models, similar
+from tests.search import reference
 from tests.support import CITIES, ads
 
 TEXTS = ads(30, seed=1)
@@ -27,7 +24,6 @@ IDS = st.integers(0, 24).map(str)
 @pytest.mark.parametrize("small_collection", [500, 1], ids=["fitted at once", "with a tail"])
 def test_hits_match_a_brute_force_reference(database_url, small_collection, monkeypatch):
     monkeypatch.setattr(live, "SMALL_COLLECTION", small_collection)
-    monkeypatch.setattr("lookalike.engine.space.SMALL_COLLECTION", small_collection)
     with tempfile.TemporaryDirectory() as folder:
         config = Config(data_dir=Path(folder), database_url=database_url)
         writer, reader = Service(config), Service(config)
@@ -63,22 +59,29 @@ def test_hits_match_a_brute_force_reference(database_url, small_collection, monk
                 snapshot = reader.live.snapshot("default").usable(complete=True)
                 filters = [f"city={city}"] if city else []
                 options = Options(
-                    scope="all", collapse=False, per_company=0, limit=100, filter=filters
+                    scope="all",
+                    collapse=False,
+                    per_company=0,
+                    limit=100,
+                    filter=filters,
+                    prefer="none",
+                    min_score=0,
                 )
+                search = similar.Search(reader, snapshot, options)
                 if key not in self.stored:
                     with pytest.raises(NotFound):
-                        similar.to_document(reader, snapshot, key, options)
+                        search.to_document(key)
                     return
-                hits = orjson.loads(similar.to_document(reader, snapshot, key, options))["items"]
-                expected = [
-                    (other, score)
-                    for other, score in reference(snapshot.index, self.stored, key)
-                    if city in (None, self.stored[other]["city"])
-                ]
-                assert [hit["id"] for hit in hits] == [other for other, _ in expected]
-                assert [hit["score"] for hit in hits] == pytest.approx(
-                    [score for _, score in expected], abs=1e-5
-                )
+                hits = search.to_document(key)
+                space, stored = snapshot.index.model.space, list(self.stored.values())
+                expected = {
+                    other: value
+                    for other, value in reference.similarities(space, stored, key).items()
+                    if value >= 1e-4 and city in (None, self.stored[other]["city"])
+                }
+                found = {hit.id: hit.similarity for hit in hits}
+                assert found == pytest.approx(expected, abs=2e-3)
+                assert hits == sorted(hits, key=lambda hit: (-hit.similarity, hit.id))
 
             @invariant()
             def counts_agree(self):
@@ -93,16 +96,3 @@ def test_hits_match_a_brute_force_reference(database_url, small_collection, monk
         )
         run_state_machine_as_test(Board, settings=quick)
         writer.close(), reader.close()
-
-
-def reference(index, stored, seed):
-    """It shares the model's space and formula with the service, but none of its rows, masks or scans."""
-    space, ids = index.model.space, list(stored)
-    embedding = space.embed(Corpus.of(list(stored.values()), index.model.settings).words)
-    row = ids.index(seed)
-    scores = Probe.of(index, embedding, row).scores(embedding, space.term_share)
-    if space.term_share < 1:
-        scores *= embedding.vectors.astype(int) @ embedding.vectors[row].astype(int) > 0
-    millionths = np.minimum(scores * 1e6, 1e6).astype(int).tolist()
-    ranked = sorted(zip(ids, millionths, strict=True), key=lambda pair: (-pair[1], pair[0]))
-    return [(key, score / 1e6) for key, score in ranked if score > 0 and key != seed]

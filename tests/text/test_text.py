@@ -6,8 +6,8 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from lookalike.documents import check_document
+from lookalike.engine.analyser import Analyser
 from lookalike.engine.corpus import Corpus
-from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput
 from lookalike.text.fingerprints import same_text
 from lookalike.text.languages import LANGUAGES
@@ -88,8 +88,8 @@ def test_fingerprints_tell_light_edits_from_shared_boilerplate():
 
     ad, boilerplate = prose(200), prose(120)
     texts = [ad, f"{prose(8)} {ad}", f"{prose(80)} {boilerplate}", f"{prose(80)} {boilerplate}"]
-    marks = Corpus.of([{"id": "", "text": text} for text in texts], Settings()).marks
-    prints = [int.from_bytes(text) for text in marks["text"].tolist()]
+    marks = Corpus.of([{"id": "", "text": text} for text in texts], Analyser()).marks
+    prints = [int.from_bytes(text) for text in marks["fingerprint"].tolist()]
     assert same_text(prints[0], prints[1])
     assert not same_text(prints[2], prints[3])
 
@@ -127,4 +127,4 @@ def test_whatever_is_accepted_can_be_indexed(document):
         checked = check_document(document)
     except InvalidInput:
         reject()
-    assert Corpus.of([orjson.loads(checked.body)], Settings()).ids[0] == checked.id.encode()
+    assert Corpus.of([orjson.loads(checked.body)], Analyser()).ids[0] == checked.id.encode()

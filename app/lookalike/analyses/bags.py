@@ -10,8 +10,8 @@ from scipy import sparse
 
 from lookalike.documents import Document
 from lookalike.engine.arrays import Array, Sparse
-from lookalike.engine.corpus import TermCounts, tokenise
 from lookalike.engine.settings import Settings
+from lookalike.engine.terms import TermCounts
 from lookalike.text.tokens import WORD, Tokens
 
 MOST_WORDS = 1000  # of one document; the rest adds cost and little meaning
@@ -48,9 +48,9 @@ class Bags:
 
 def meaningful_words(documents: Sequence[Document], settings: Settings) -> Tokens:
     """The first MOST_WORDS of each document that are neither stop words nor numbers."""
-    tokens = tokenise(documents, settings)
+    tokens = settings.analyser.tokenise(documents).together
     kept = np.flatnonzero(tokens.kinds == WORD)
-    rows = tokens.texts[kept] >> 1
+    rows = tokens.texts[kept]
     kept = kept[
         np.arange(len(rows)) - np.searchsorted(rows, np.arange(len(documents)))[rows] < MOST_WORDS
     ]
@@ -61,7 +61,7 @@ def meaningful_words(documents: Sequence[Document], settings: Settings) -> Token
 
 def count_words(tokens: Tokens, documents: int) -> TermCounts:
     terms, columns = np.unique(tokens.terms, return_inverse=True)
-    cells = (tokens.texts >> 1, columns.astype(np.int32))
+    cells = (tokens.texts, columns.astype(np.int32))
     counts = sparse.csr_array(
         (np.ones(len(columns), np.int32), cells), shape=(documents, len(terms))
     )

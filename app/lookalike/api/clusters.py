@@ -7,6 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from lookalike.api import schemas
+from lookalike.api.access import GrantDep, needs
 from lookalike.api.common import CollectionName, InCollection, SnapshotsDep, example
 from lookalike.runtime.service import DEFAULT_COLLECTION
 from lookalike.services import clusters
@@ -37,10 +38,11 @@ class TrendQuery(clusters.TrendOptions, InCollection):
     summary="List the clusters, largest first",
     response_model=schemas.Items[schemas.Cluster],
 )
+@needs("read")
 async def list_clusters(
-    snapshots: SnapshotsDep, collection: CollectionName = DEFAULT_COLLECTION
+    snapshots: SnapshotsDep, grant: GrantDep, collection: CollectionName = DEFAULT_COLLECTION
 ) -> Any:
-    return {"items": clusters.list_clusters(await snapshots.whole(collection))}
+    return {"items": clusters.list_clusters(await snapshots.whole(collection), grant.access)}
 
 
 @router.get(
@@ -48,32 +50,38 @@ async def list_clusters(
     summary="Get a cluster with its typical documents and neighbours",
     response_model=schemas.ClusterDetail,
 )
-async def detail(
-    id: ClusterId, snapshots: SnapshotsDep, collection: CollectionName = DEFAULT_COLLECTION
+@needs("read")
+async def get_cluster(
+    id: ClusterId,
+    snapshots: SnapshotsDep,
+    grant: GrantDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Any:
-    return await run_in_threadpool(clusters.cluster_detail, await snapshots.usable(collection), id)
+    snapshot = await snapshots.usable(collection)
+    return await run_in_threadpool(clusters.cluster_detail, snapshot, id, grant.access)
 
 
 @router.patch(
     "/clusters/{id}", summary="Name a cluster; null undoes it", response_model=schemas.ClusterDetail
 )
-async def relabel(
+async def name_cluster(
     id: ClusterId,
     body: Annotated[NewLabel, example({"label": "Software"})],
     snapshots: SnapshotsDep,
+    grant: GrantDep,
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Any:
     """The label outlives refits."""
     await run_in_threadpool(
         clusters.set_label, snapshots.service, await snapshots.usable(collection), id, body.label
     )
-    return await detail(id, snapshots, collection)
+    return await get_cluster(id, snapshots, grant, collection)
 
 
 @router.get(
     "/trends", summary="Get cluster sizes and shares over time", response_model=schemas.Trends
 )
-async def trends(snapshots: SnapshotsDep, query: Annotated[TrendQuery, Query()]) -> Any:
+async def get_trends(snapshots: SnapshotsDep, query: Annotated[TrendQuery, Query()]) -> Any:
     """By `posted_at`. The clusters that gain most share come first."""
     return await run_in_threadpool(
         clusters.cluster_trends, await snapshots.whole(query.collection), query

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from lookalike.api.snapshots import Snapshots
 from lookalike.errors import InvalidInput, TooLarge
 from lookalike.runtime.service import COLLECTION_PATTERN, DEFAULT_COLLECTION, Service
-from lookalike.services.feedback import check_user
+from lookalike.search.options import check_user
 
 # Parsed JSON can take fifty times the memory of its text, so brackets and commas are counted first.
 MAX_JSON_CONTAINERS = 2_000_000

@@ -208,7 +208,7 @@ async def get_document_cluster(
     """`memberships` shares the document among the clusters that it resembles."""
     await run_in_threadpool(read_document, snapshots.service, collection, id, grant)
     return await run_in_threadpool(
-        clusters.document_cluster, snapshots.service, await snapshots.usable(collection), id
+        clusters.document_cluster, await snapshots.usable(collection), id, grant.access
     )
 
 
@@ -229,6 +229,6 @@ async def get_document_terms(
     snapshot = await snapshots.usable(collection)
     return {
         "items": await run_in_threadpool(
-            clusters.document_terms, snapshots.service, snapshot, id, limit
+            clusters.document_terms, snapshots.service, snapshot, id, limit, grant.access
         )
     }

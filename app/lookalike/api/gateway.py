@@ -88,7 +88,6 @@ class Gateway:
             if grant is None:
                 grant = await self._keyring.look_up(self.app.state.snapshots.service, authorization)
             scope["grant"] = grant
-            scope["role"] = "admin" if "users" in grant.needs else "read"
             if method == "GET" and path.startswith("/similar/") and path.count("/") == 2:
                 await self._answer_similar(scope, grant, send)
             else:
@@ -105,7 +104,7 @@ class Gateway:
         scope["route_name"] = "/similar/{id}"
         raw_id, query_string = scope["path"].removeprefix("/similar/"), scope["query_string"]
         grant.require("read", collection_in(query_string))
-        body = await similar.answer(self.app.state.snapshots, raw_id, query_string)
+        body = await similar.answer(self.app.state.snapshots, raw_id, query_string, grant)
         headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         await send({"type": "http.response.body", "body": body})

@@ -12,6 +12,11 @@ Item = TypeVar("Item")
 class Items(BaseModel, Generic[Item]):
     items: list[Item]
 
+    @classmethod
+    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+        """Generated clients name their classes by it."""
+        return f"{params[0].__name__}List"
+
 
 class StoredDocument(BaseModel):
     """Any other field is returned as it was sent."""
@@ -27,6 +32,7 @@ class DocumentPage(Items[StoredDocument]):
     total: int
     limit: int
     offset: int
+    warnings: list[str] = []
 
 
 class Ids(BaseModel):
@@ -39,6 +45,39 @@ class Deleted(BaseModel):
 
 class Recorded(BaseModel):
     recorded: int
+    missing: list[str] = Field(description="Ids that no document has; their items were left out")
+
+
+class StoredFeedback(BaseModel):
+    id: str
+    kind: Literal["view", "like", "apply", "dislike"]
+    at: str
+
+
+class Place(BaseModel):
+    name: str | None = None
+    region: str | None = None
+    country: str | None = Field(None, description="ISO 3166-1")
+    lat: float
+    lon: float
+
+
+class Pay(BaseModel):
+    min: float | None = None
+    max: float | None = None
+    currency: str | None = Field(None, description="ISO 4217")
+    period: str | None = None
+    yearly: float | None = Field(None, description="The middle of the range, for a year")
+
+
+class Facts(BaseModel):
+    """Each part is null if it is not known."""
+
+    level: Literal["intern", "junior", "mid", "senior", "lead", "executive"] | None
+    remote: bool | None
+    language: str | None
+    places: list[Place] | None
+    pay: Pay | None
 
 
 class Term(BaseModel):
@@ -70,27 +109,53 @@ class Card(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     id: str
-    score: float = Field(ge=0, le=1)
+    title: str | None = None
+    company: Any = None
+    city: Any = None
+    url: Any = None
 
 
-class Neighbour(ClusterName):
+class Hit(Card):
+    similarity: float = Field(ge=0, le=1, description="Its likeness to the seed")
+    score: float = Field(ge=0, description="The similarity times the factors; it orders the list")
+    cluster: int
+    distance_km: float | None = Field(None, description="Where both places are known")
+    factors: dict[str, float] | None = Field(None, description="With `explain=true`")
+    shared_terms: list[str] | None = Field(None, description="With `explain=true`")
+
+
+class NeighbouringCluster(ClusterName):
     similarity: float
 
 
 class ClusterDetail(Cluster):
-    typical_documents: list[Card]
-    neighbours: list[Neighbour]
+    typical_documents: list[Hit]
+    neighbours: list[NeighbouringCluster]
 
 
-class Hit(Card):
-    cluster: int
-    shared_terms: list[str] | None = Field(None, description="With `explain=true`")
+class ValueShare(BaseModel):
+    value: Any
+    share: float
+
+
+class FieldSummary(BaseModel):
+    """`values` for a field of texts, and the rest for one of numbers."""
+
+    values: list[ValueShare] | None = None
+    count: int | None = None
+    p25: float | None = None
+    median: float | None = None
+    p75: float | None = None
+    currency: str | None = None
 
 
 class Similar(BaseModel):
     cluster: ClusterName | None
-    widened: bool = Field(description="Whether the list was topped up from other clusters")
+    widened: bool = Field(description="Whether a hit was let in from another cluster")
     items: list[Hit]
+    cursor: str = Field(description="For `since`")
+    summary: dict[str, FieldSummary] | None = None
+    warnings: list[str] = Field([], description="Such as of a field that no document has yet")
 
 
 class Recommended(Similar):
@@ -111,7 +176,7 @@ class Trends(Items[ClusterTrend]):
     periods: list[str] = Field(description="The first day of each period")
     totals: list[int]
     undated: int = Field(
-        description="Documents left out for want of a `posted_at`, or with one over five years ahead"
+        description="Documents without a `posted_at`, or with one over five years ahead"
     )
 
 
@@ -127,6 +192,7 @@ class ModelState(BaseModel):
     k: int
     fitted_at: str | None
     fit_seconds: float | None
+    language: str | None = Field(None, description="The collection's main one")
     elbow: list[ElbowPoint]
     error: str | None = Field(
         description="Why the last fit failed; it is tried again with back-off"

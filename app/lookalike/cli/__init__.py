@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from lookalike.cli import analyses, backup, keys, models, serving, transfer
+from lookalike.cli import analyses, backup, keys, models, serving, similar, transfer
 from lookalike.errors import DatabaseUnavailable, LookalikeError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 for commands in (
     serving.commands,
     transfer.commands,
+    similar.commands,
     models.commands,
     analyses.commands,
     backup.commands,

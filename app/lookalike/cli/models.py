@@ -1,4 +1,4 @@
-"""Commands that fit a model or ask it."""
+"""Commands that fit a model, and show its settings and clusters."""
 
 from typing import Annotated
 
@@ -49,52 +49,29 @@ def refit(
 
 
 @commands.command()
-def similar(
-    document_id: Annotated[str, typer.Argument(metavar="ID")],
+def settings(
+    changes: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME=VALUE]...", help="Such as k=12; a value may be JSON."),
+    ] = None,
     collection: CollectionOption = "default",
-    limit: int | None = None,
-    offset: int | None = None,
-    scope: Annotated[str | None, typer.Option(help="auto, cluster or all.")] = None,
-    filters: FilterOption = None,
-    near: Annotated[str | None, typer.Option(help="Such as 53.8,-1.55.")] = None,
-    radius_km: float | None = None,
-    per_company: int | None = None,
-    min_score: float | None = None,
-    collapse: Annotated[bool, typer.Option(help="Show a reposted ad once.")] = True,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the shared terms.")] = False,
-    as_json: JsonOption = False,
 ) -> None:
-    """List the documents most like one."""
-    from lookalike.search.ranking import Options
-    from lookalike.services.similar import to_document
+    """Show the collection's settings, after changing some."""
+    from lookalike.engine.settings import Settings
+    from lookalike.services import models
 
-    options = validated(
-        Options,
-        limit=limit,
-        offset=offset,
-        scope=scope,
-        filter=filters,
-        near=near,
-        radius_km=radius_km,
-        per_company=per_company,
-        min_score=min_score,
-        collapse=collapse,
-        explain=explain,
-    )
     with open_service() as service:
-        reply = orjson.loads(
-            to_document(service, fitted_snapshot(service, collection), document_id, options)
-        )
-    if as_json:
-        print_json(reply)
-        return
-    header = ["Score", "Id", "Title", "Company", "City"] + ["Shared terms"] * explain
-    rows = [
-        [f"{hit['score']:.3f}", hit["id"], hit["title"], hit["company"], hit["city"]]
-        + [", ".join(hit.get("shared_terms", ()))] * explain
-        for hit in reply["items"]
-    ]
-    print_table(header, rows, f"Cluster {reply['cluster']['id']}: {reply['cluster']['label']}")
+        if changes:
+            models.change_settings(service, collection, dict(map(_setting, changes)))
+        print_json(Settings(**service.collection(collection).settings).model_dump())
+
+
+def _setting(change: str) -> tuple[str, object]:
+    name, _, value = change.partition("=")
+    try:
+        return name, orjson.loads(value)
+    except orjson.JSONDecodeError:
+        return name, value
 
 
 @commands.command()
@@ -129,7 +106,7 @@ def memberships(
     from lookalike.services.clusters import document_cluster
 
     with open_service() as service:
-        reply = document_cluster(service, fitted_snapshot(service, collection), document_id)
+        reply = document_cluster(fitted_snapshot(service, collection), document_id)
     if as_json:
         print_json(reply)
         return

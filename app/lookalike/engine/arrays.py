@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
@@ -25,20 +26,20 @@ def unit_rows(matrix: Array) -> Array:
 
 
 def find(wanted: Array, within: Array) -> Array:
-    """The place of each wanted value in a sorted array, or -1."""
+    """The position of each wanted value in a sorted array, or -1."""
     if not len(within):
         return np.full(len(wanted), -1)
-    places = np.minimum(np.searchsorted(within, wanted), len(within) - 1)
-    return np.where(within[places] == wanted, places, -1)
+    positions = np.minimum(np.searchsorted(within, wanted), len(within) - 1)
+    return np.where(within[positions] == wanted, positions, -1)
 
 
 def find_sorted(wanted: Array, within: Array) -> Array:
-    """As `find`, where both are sorted and without repeats, so that the shorter can be looked up in the longer."""
+    """As `find`, for two sorted sets, of which the shorter is looked up in the longer."""
     if len(wanted) <= len(within):
         return find(wanted, within).astype(np.int32)
-    places, backwards = np.full(len(wanted), -1, np.int32), find(within, wanted)
-    places[backwards[backwards >= 0]] = np.flatnonzero(backwards >= 0)
-    return places
+    positions, backwards = np.full(len(wanted), -1, np.int32), find(within, wanted)
+    positions[backwards[backwards >= 0]] = np.flatnonzero(backwards >= 0)
+    return positions
 
 
 def turns_of(groups: Array) -> Array:
@@ -47,6 +48,12 @@ def turns_of(groups: Array) -> Array:
     turns = np.empty(len(groups), int)
     turns[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
     return turns
+
+
+def spans(starts: Array, sizes: Array) -> Array:
+    """The ranges of these starts and sizes, one after the other."""
+    shifts = starts - (np.cumsum(sizes) - sizes)
+    return np.asarray(np.repeat(shifts, sizes) + np.arange(sizes.sum()))
 
 
 def row_chunks(rows: int) -> list[slice]:
@@ -72,8 +79,26 @@ class Strings:
     def pack(cls, strings: Sequence[bytes]) -> Self:
         return cls(np.frombuffer(b"".join(strings), np.uint8), np.cumsum([0, *map(len, strings)]))
 
+    @classmethod
+    def join(cls, parts: Sequence[Self], rows: Array) -> Self:
+        """The chosen rows of the parts, as if these were stacked."""
+        strings = [string for part in parts for string in part.unpack()]
+        return cls.pack([strings[row] for row in rows.tolist()])
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
     def __getitem__(self, row: int) -> bytes:
-        return self.buffer[self.offsets.item(row) : self.offsets.item(row + 1)].tobytes()
+        buffer, offsets = self._views
+        return bytes(buffer[offsets[row] : offsets[row + 1]])
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, memoryview]:
+        """Indexing these is twice as quick as indexing arrays."""
+        return self.buffer.data, self.offsets.data
+
+    def __getstate__(self) -> dict[str, Array]:
+        return {"buffer": self.buffer, "offsets": self.offsets}
 
     def unpack(self) -> list[bytes]:
         buffer, offsets = self.buffer.tobytes(), self.offsets.tolist()

@@ -1,4 +1,4 @@
-"""What one employer says a hundred times is one opinion: evidence about words, counted by company."""
+"""Evidence about words, counted by company: what one employer repeats is one opinion."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,20 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from lookalike.engine.arrays import Array, Sparse, turns_of
-from lookalike.engine.corpus import Corpus, TermCounts
+from lookalike.engine.corpus import Corpus
 from lookalike.engine.kmeans import membership_matrix
+from lookalike.engine.params import Employers
+from lookalike.engine.terms import TermCounts
 from lookalike.text.tokens import combine
-
-FEWEST_COMPANIES = 20  # with fewer, a company's words cannot be told from its trade's
-VOICES = 2  # times √n of a company's n documents shape the automatic clusters
-DOUBT = 3  # the coherence of a word that this many companies use is halved
-LARGE_TITLES = 5  # an employer is large with this many different titles,
-LARGE_SHARE = 0.005  # and this share of the documents
-HABIT_SHARE = (
-    0.5  # a word is a habit if it is in this much more of a company's documents than of others
-)
-HABIT_MARGIN = 0.7  # over √documents: more is asked of a company with few
-TRADE_LIKENESS = 0.5  # habits that other companies share to this degree are a trade's words
 
 
 @dataclass(frozen=True)
@@ -32,25 +23,25 @@ class Sample:
     titles: Array  # hashes
 
     @classmethod
-    def of(cls, corpus: Corpus, most: int) -> Self:
+    def of(cls, corpus: Corpus, most: int, params: Employers) -> Self:
         """The corpus's rows are in random order, so its first rows are a sample."""
         marks = corpus.marks[:most]
-        prints = np.ascontiguousarray(marks["text"]).view(np.uint64).reshape(len(marks), -1)
-        # Light edits mostly leave a fingerprint's first bins alone; a short text fills too few to go by.
+        prints = np.ascontiguousarray(marks["fingerprint"]).view(np.uint64).reshape(len(marks), -1)
+        # Light edits mostly leave a fingerprint's first bins alone; a short text fills too few.
         filled = np.count_nonzero(np.ascontiguousarray(prints[:, :1]).view(np.uint8), axis=1)
         texts = np.where(filled >= 4, prints[:, 0], prints.sum(axis=1, dtype=np.uint64))
-        rows = np.sort(np.unique(combine(marks["title"], texts), return_index=True)[1])
+        rows = np.sort(np.unique(combine(marks["job"], texts), return_index=True)[1])
         marks = marks[rows]
         named = marks["company"] != 0
-        if len(np.unique(marks["company"][named])) < FEWEST_COMPANIES:
+        if len(np.unique(marks["company"][named])) < params.fewest_companies:
             named[:] = False
         companies = np.unique(np.where(named, marks["company"], marks["id"]), return_inverse=True)[
             1
         ]
-        return cls(corpus.words.take(rows), companies, marks["title"])
+        return cls(corpus.words.take(rows), companies, marks["job"])
 
     @property
-    def voices(self) -> Array:
+    def document_weights(self) -> Array:
         """The weight of each document: a company's n documents together weigh √n."""
         return np.asarray(np.bincount(self.companies)[self.companies] ** -0.5, np.float32)
 
@@ -58,26 +49,26 @@ class Sample:
         return membership_matrix(self.companies, self.companies.max() + 1).tocsr() @ rows
 
     def spread(self, used: Sparse) -> Array:
-        """For each feature, the chance that two documents which use it come from different companies."""
+        """For each feature, the chance that two documents with it are from different companies."""
         uses = used.sum(axis=0).astype(np.float64)
         across = uses**2 - self.by_company(used).power(2).sum(axis=0)
         return np.asarray((across + 1) / (uses**2 - uses + 1))
 
-    def coherence(self, used: Sparse, titles: Sparse) -> Array:
-        """For each feature, how much more alike the titles of its documents are than any two titles.
+    def coherence(self, used: Sparse, titles: Sparse, prior_companies: int) -> Array:
+        """For each feature, how much more alike its documents' titles are than any two titles.
 
-        The mean cosine over pairs of documents from different companies, without visiting the pairs:
+        The mean cosine over pairs of documents from different companies, without visiting them:
         with `t` a document's unit title vector, they sum to |Σ t|² − Σ over companies of |Σ t|².
         """
-        voices = self.voices
-        votes = (sparse.diags_array(voices) @ used).tocsr()
+        document_weights = self.document_weights
+        votes = (sparse.diags_array(document_weights) @ used).tocsr()
         totals = self.by_company(votes)
         pairs = votes.sum(axis=0).astype(np.float64) ** 2 - totals.power(2).sum(axis=0)
         alike = _squared_lengths(votes.T.tocsr() @ titles) - self._alike_within(votes, titles)
-        background = ((voices @ titles / voices.sum()) ** 2).sum()
+        background = ((document_weights @ titles / document_weights.sum()) ** 2).sum()
         companies = np.bincount(totals.indices, minlength=used.shape[1])
         excess = np.maximum(alike / np.maximum(pairs, 1e-6) - background, 0)
-        return np.asarray(excess * (companies > 1) * companies / (companies + DOUBT))
+        return np.asarray(excess * (companies > 1) * companies / (companies + prior_companies))
 
     def _alike_within(self, votes: Sparse, titles: Sparse) -> Array:
         order = np.argsort(self.companies, kind="stable")
@@ -97,8 +88,8 @@ class Sample:
             np.searchsorted(users.indptr, starts[:-1], "right") - 1, squares, votes.shape[1]
         )
 
-    def boilerplate(self, rows: Sparse, names_work: Array) -> Sparse:
-        """A row for each large employer: its mean weights for the features that are its own habit.
+    def boilerplate(self, rows: Sparse, names_work: Array, params: Employers) -> Sparse:
+        """A row for each large employer: its mean weights for the features that are its habit.
 
         An employer is left out if its habits are a trade's words: if other companies share them,
         or if one of them is a title term that `names_work`.
@@ -107,28 +98,33 @@ class Sample:
         jobs = np.unique(combine(self.companies.astype(np.uint64), self.titles), return_index=True)[
             1
         ]
-        varied = np.bincount(self.companies[jobs]) >= LARGE_TITLES
-        large = np.flatnonzero(varied & (sizes >= LARGE_SHARE * len(self.companies)))
+        varied = np.bincount(self.companies[jobs]) >= params.large_titles
+        large = np.flatnonzero(varied & (sizes >= params.large_share * len(self.companies)))
         used = rows.sign()
         own = self.by_company(used)[large].tocoo()
         size = sizes[large][own.row]
         elsewhere = (used.sum(axis=0)[own.col] - own.data) / (len(self.companies) - size)
-        is_habit = own.data / size - elsewhere > HABIT_SHARE + HABIT_MARGIN / np.sqrt(size)
+        margin = params.boilerplate_margin / np.sqrt(size)
+        is_habit = own.data / size - elsewhere > params.boilerplate_share + margin
         own.data = is_habit.astype(np.float32)
         means = sparse.diags_array(1 / sizes.astype(np.float32)) @ self.by_company(rows)
         habits = means[large].multiply(own).tocsr()
-        # The likest company is the employer itself, and the second may be the same under another name.
+        # The likest company is the employer itself; the second may be it under another name.
         likest = np.sort((habits @ means.T).toarray())[:, -3:]
-        return habits[(likest[:, 0] < TRADE_LIKENESS * likest[:, -1]) & (habits @ names_work == 0)]
+        return habits[
+            (likest[:, 0] < params.trade_likeness * likest[:, -1]) & (habits @ names_work == 0)
+        ]
 
 
-def balanced_rows(corpus: Corpus) -> Array:
-    """Every row, but of a company's n only a multiple of √n, so that its size alone earns it no cluster."""
+def balanced_rows(corpus: Corpus, params: Employers) -> Array:
+    """Every row, but of a company's n only a multiple of √n: its size earns it no cluster."""
     companies = corpus.marks["company"]
     named, numbers, sizes = np.unique(companies, return_inverse=True, return_counts=True)
-    if np.count_nonzero(named) < FEWEST_COMPANIES:
+    if np.count_nonzero(named) < params.fewest_companies:
         return np.arange(len(corpus))
-    return np.flatnonzero((companies == 0) | (turns_of(numbers) < VOICES * np.sqrt(sizes[numbers])))
+    return np.flatnonzero(
+        (companies == 0) | (turns_of(numbers) < params.clustering_votes * np.sqrt(sizes[numbers]))
+    )
 
 
 def _squared_lengths(rows: Sparse) -> Array:

@@ -1,19 +1,22 @@
 """The stored fields of documents as two sorted tables, so that a filter is a binary search."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from lookalike.documents import Document, to_number, to_timestamp
+from lookalike.documents import Document, name_of, to_number, to_timestamp
 from lookalike.engine.arrays import Array
+from lookalike.facts.place import fold_name, place_names
 from lookalike.text.markup import normalised
 
-TEXT, NUMBER, DATE = "text", "number", "date"
+TEXT, NUMBER, DATE = KINDS = ("text", "number", "date")
+PLACE_FIELDS = ("city", "location")
 LONGEST_NAME = 200  # of a field that can be filtered on, with the names of the objects around it
 _INTEGER = re.compile(r"-?\d{1,40}", re.ASCII)
 _LEADING_ZERO = re.compile(r"0\d|\+")
@@ -24,7 +27,7 @@ def fold(text: str) -> str:
 
 
 def value_key(field: str, value: str | float) -> int:
-    """Equal for values that a filter takes as equal: any case, and 65000 as "65000.0", but not 7 as "007"."""
+    """Equal for what a filter takes as equal: any case, 65000 as "65000.0", but not 7 as "007"."""
     text = fold(value) if isinstance(value, str) else str(value).lower()
     if field != "id" and text[:1] in "-0123456789" and not _INTEGER.fullmatch(text):
         number = None if _LEADING_ZERO.match(text) else to_number(text)
@@ -34,7 +37,7 @@ def value_key(field: str, value: str | float) -> int:
 
 
 def measure(value: str | float) -> tuple[str, float]:
-    """Whether a value is a number, a date or mere text, and its place on that scale."""
+    """Whether a value is a number, a date or mere text, and its amount on that scale."""
     if not isinstance(value, str):
         return (TEXT, 0) if isinstance(value, bool) else (NUMBER, value)
     text = value.strip()
@@ -46,125 +49,147 @@ def measure(value: str | float) -> tuple[str, float]:
     return TEXT, 0
 
 
+def filter_keys(field: str, value: str) -> set[int]:
+    """The keys that a filter's value finds. A place is found with or without its accents."""
+    spellings = {value, fold_name(value)} if _names_places(field) else {value}
+    return {value_key(field, spelling) for spelling in spellings if spelling}
+
+
+def _names_places(field: str) -> bool:
+    return field in PLACE_FIELDS or field == "facts.places.name"
+
+
 def _scale_key(field: str, kind: str) -> int:
-    return xxh3_64_intdigest(f"{field}\0{kind}".encode())
+    return xxh3_64_intdigest(f"{field}\0{kind}".encode(errors="replace"))
 
 
 @dataclass(frozen=True)
 class Fields:
-    kinds: dict[str, list[str]]  # for each field name, the kinds of value seen in it
+    names: list[str]  # of every field that some row has, sorted
     keys: Array  # `value_key` of every value, sorted
     key_rows: Array
-    scales: Array  # field and kind of every number and date; sorted by this, then by `amounts`
-    amounts: Array
+    scales: Array  # the field and kind of every value; sorted by this, then by `amounts`
+    amounts: Array  # 0 for a text
     amount_rows: Array
 
     @classmethod
-    def of(cls, documents: Sequence[Document]) -> Self:
-        """Lists give a value per member, and objects fields such as `address.city`. The text is left out."""
-        columns: defaultdict[str, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
-
-        def note(field: str, value: Any, row: int) -> None:
-            if len(field) > LONGEST_NAME:
-                return
-            if isinstance(value, dict):
-                for name, member in value.items():
-                    note(f"{field}.{name}", member, row)
-                return
-            rows, values = columns[field]
-            if isinstance(value, list):
-                for member in value:
-                    note(field, member, row)
-            elif value is not None and value != "":
-                rows.append(row)
-                values.append(value)
-
-        for row, document in enumerate(documents):
-            for field, value in document.items():
-                if field != "text":
-                    note(field, value, row)
-
-        kinds: dict[str, list[str]] = {}
+    def of(cls, documents: Iterable[Document]) -> Self:
+        """A list gives a value per member, and an object fields such as `address.city`."""
         keys: list[int] = []
         key_rows: list[int] = []
-        measured: list[tuple[int, float, int]] = []
+        scales: list[int] = []
+        amounts: list[float] = []
+        amount_rows: list[int] = []
+        columns = _columns(documents)
         for field, (rows, values) in columns.items():
-            keys += [value_key(field, value) for value in values]
-            key_rows += rows
-            measures = [(TEXT, 0.0)] * len(rows) if field == "id" else list(map(measure, values))
-            kinds[field] = sorted({kind for kind, _ in measures})
-            scale = {kind: _scale_key(field, kind) for kind in kinds[field]}
-            measured += [
-                (scale[kind], amount, row)
-                for (kind, amount), row in zip(measures, rows, strict=True)
-                if kind != TEXT
-            ]
-        table = np.array(measured, [("scale", "u8"), ("amount", "f8"), ("row", "i4")])
-        return cls._sorted(
-            kinds,
+            entries = _Entries(field)
+            for row, value in zip(rows, values, strict=True):
+                own_keys, scale, amount = entries[value, type(value)]
+                keys += own_keys
+                key_rows += [row] * len(own_keys)
+                scales.append(scale)
+                amounts.append(amount)
+            amount_rows += rows
+        return cls(
+            sorted(columns),
             np.array(keys, np.uint64),
             np.array(key_rows, np.int32),
-            table["scale"],
-            table["amount"],
-            table["row"],
-        )
+            np.array(scales, np.uint64),
+            np.array(amounts, np.float64),
+            np.array(amount_rows, np.int32),
+        )._sorted()
 
     @classmethod
     def join(cls, parts: Sequence[Self], new_rows: Sequence[Array]) -> Self:
-        """One table from several. `new_rows` gives each part's rows their new numbers; -1 drops a row."""
-        key_rows = np.concatenate(
-            [rows[part.key_rows] for part, rows in zip(parts, new_rows, strict=True)]
-        )
-        amount_rows = np.concatenate(
-            [rows[p.amount_rows] for p, rows in zip(parts, new_rows, strict=True)]
-        )
+        """One table from several. `new_rows` renumbers each part's rows; -1 drops a row."""
+        pairs = list(zip(parts, new_rows, strict=True))
+        key_rows = np.concatenate([rows[part.key_rows] for part, rows in pairs])
+        amount_rows = np.concatenate([rows[part.amount_rows] for part, rows in pairs])
         kept_keys, kept_amounts = key_rows >= 0, amount_rows >= 0
-        return cls._sorted(
-            merge_kinds([part.kinds for part in parts]),
+        joined = cls(
+            sorted({name for part in parts for name in part.names}),
             np.concatenate([part.keys for part in parts])[kept_keys],
             key_rows[kept_keys],
             np.concatenate([part.scales for part in parts])[kept_amounts],
             np.concatenate([part.amounts for part in parts])[kept_amounts],
             amount_rows[kept_amounts],
         )
+        joined = joined if len(parts) == 1 else joined._sorted()
+        if kept_amounts.all():
+            return joined
+        return replace(joined, names=list(filter(joined._is_held, joined.names)))
 
-    @classmethod
-    def _sorted(
-        cls,
-        kinds: dict[str, list[str]],
-        keys: Array,
-        key_rows: Array,
-        scales: Array,
-        amounts: Array,
-        rows: Array,
-    ) -> Self:
-        by_key, by_amount = np.argsort(keys, kind="stable"), np.lexsort((amounts, scales))
-        return cls(
-            kinds,
-            keys[by_key],
-            key_rows[by_key],
-            scales[by_amount],
-            amounts[by_amount],
-            rows[by_amount],
+    def _sorted(self) -> Self:
+        by_key = np.argsort(self.keys, kind="stable")
+        by_amount = np.lexsort((self.amounts, self.scales))
+        return replace(
+            self,
+            keys=self.keys[by_key],
+            key_rows=self.key_rows[by_key],
+            scales=self.scales[by_amount],
+            amounts=self.amounts[by_amount],
+            amount_rows=self.amount_rows[by_amount],
         )
+
+    def _is_held(self, field: str) -> bool:
+        return any(len(self.between(field, kind)[0]) for kind in KINDS)
 
     def rows_equal(self, key: int) -> Array:
         return self.key_rows[_span(self.keys, np.uint64(key), np.uint64(key))]
 
-    def between(self, field: str, kind: str, low: float, high: float) -> tuple[Array, Array]:
-        """The rows with a value from `low` to `high`, both included, and those values in rising order."""
+    def between(
+        self, field: str, kind: str, low: float = -math.inf, high: float = math.inf
+    ) -> tuple[Array, Array]:
+        """The rows with a value from `low` to `high`, and those values in rising order."""
         key = np.uint64(_scale_key(field, kind))
         scale = _span(self.scales, key, key)
         span = _span(self.amounts[scale], low, high)
         return self.amount_rows[scale][span], self.amounts[scale][span]
 
 
-def merge_kinds(parts: Sequence[dict[str, list[str]]]) -> dict[str, list[str]]:
-    merged: defaultdict[str, set[str]] = defaultdict(set)
-    for part in parts:
-        for field, kinds in part.items():
-            merged[field].update(kinds)
-    return {field: sorted(kinds) for field, kinds in merged.items()}
+class _Entries(dict[tuple[Any, type], tuple[list[int], int, float]]):
+    """The keys, scale and amount of one field's values, worked out once for each."""
+
+    def __init__(self, field: str) -> None:
+        self._field = field
+        self._scales = {kind: _scale_key(field, kind) for kind in KINDS}
+
+    def __missing__(self, typed: tuple[Any, type]) -> tuple[list[int], int, float]:
+        field, value = self._field, typed[0]
+        keys = [value_key(field, value)]
+        if _names_places(field) and isinstance(value, str):
+            names = {fold_name(value), *place_names(value)} - {fold(value)}
+            keys += [value_key(field, name) for name in sorted(names)]
+        kind, amount = (TEXT, 0.0) if field == "id" else measure(value)
+        entry = self[typed] = (keys, self._scales[kind], amount)
+        return entry
+
+
+def _columns(documents: Iterable[Document]) -> dict[str, tuple[list[int], list[Any]]]:
+    """For each field but the text, its values and their rows."""
+    columns: defaultdict[str, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
+
+    def note(field: str, value: Any, row: int) -> None:
+        if len(field) > LONGEST_NAME or value is None or value == "":
+            return
+        if isinstance(value, dict):
+            for name, member in value.items():
+                note(f"{field}.{name}", member, row)
+            if field in ("company", *PLACE_FIELDS):
+                note(field, name_of(value), row)
+        elif isinstance(value, list):
+            for member in value:
+                note(field, member, row)
+        else:
+            rows, values = columns[field]
+            rows.append(row)
+            values.append(value)
+
+    for row, document in enumerate(documents):
+        for field, value in document.items():
+            if field != "text":
+                note(field, value, row)
+    return columns
 
 
 def _span(values: Array, low: Any, high: Any) -> slice:

@@ -1,184 +1,153 @@
 """A fit: the last model plus the changes since make the next model."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import orjson
 
-from lookalike.documents import Change, Document
-from lookalike.engine import cells, lineage
+from lookalike.documents import Change
+from lookalike.engine.analyser import Analyser
 from lookalike.engine.arrays import Array, find, map_chunks, row_chunks
-from lookalike.engine.corpus import Corpus, TermCounts, id_key
-from lookalike.engine.employers import balanced_rows
-from lookalike.engine.labels import Description, describe
-from lookalike.engine.membership import fit_sharpness
+from lookalike.engine.assignments import Assignments
+from lookalike.engine.clusters import Reader, assign_clusters, describe_clusters
+from lookalike.engine.corpus import Corpus
+from lookalike.engine.encodings import Encodings
+from lookalike.engine.marks import key_of
 from lookalike.engine.model import Model
+from lookalike.engine.params import Params
+from lookalike.engine.segment import Segment
 from lookalike.engine.settings import Settings
-from lookalike.engine.space import Embedding, Space, learn_space
-from lookalike.text.tokens import KIND_BITS, WORD
-
-Reader = Callable[[list[str]], list[Document]]
-
-NAME_DOCUMENTS = 6000  # read again to learn which title words are names
-LABEL_DOCUMENTS = 3000  # read again to name the clusters
-LABEL_DOCUMENTS_PER_CLUSTER = (40, 300)
-
-# A large collection keeps its space through small changes, and only places the changed documents in it.
-KEEP_SPACE_DOCUMENTS = 20_000
-KEEP_SPACE_CHANGE = 0.1
-KEEP_SPACE_STRANGERS = 0.1  # the share of new documents whose words are mostly unknown
+from lookalike.engine.space import Space
 
 
 class Draft:
-    """Gathers changes in the order of their revisions, tokenising as they come."""
+    """Gathers changes in the order of their revisions, reading them as they come."""
 
-    def __init__(self, settings: Settings, previous: Model | None = None) -> None:
-        self._settings = settings
+    def __init__(
+        self, settings: Settings, previous: Model | None = None, params: Params | None = None
+    ) -> None:
+        self._settings = settings.for_fitting()
+        self._params = params or Params()
         self._previous = previous
         # Without the old tokens, every document has to be added again.
         self.keeps_tokens = previous is not None and previous.settings.reads_like(settings)
-        self._parts = [
-            previous.corpus if previous and self.keeps_tokens else Corpus.of([], settings)
-        ]
+        kept = previous if self.keeps_tokens else None
+        self._analyser = kept.space.analyser if kept else settings.analyser
+        self._parts = [kept.segment.corpus] if kept else []
         self._deletions: list[tuple[int, int]] = []  # an id's hash, and how many rows came before
 
     def add(self, batches: Iterable[Sequence[Change]]) -> None:
-        for deleted, part in map_chunks(partial(read_changes, self._settings), batches):
+        """No id may stand twice in one batch."""
+        batches = iter(batches)
+        first = next(batches, ())
+        if not any(self._parts):  # a guess at the main language, which `fit` checks
+            documents = [orjson.loads(change.body) for change in first[:300] if change.body]
+            self._analyser = self._analyser.for_documents(documents)
+        for deleted, part in map_chunks(partial(_read, self._analyser), chain([first], batches)):
             rows = sum(map(len, self._parts))
-            self._deletions += [(id_key(document_id), rows) for document_id in deleted]
+            self._deletions += [(key, rows) for key in deleted]
             self._parts.append(part)
 
-    def fit(self, read: Reader, first_id: int = 0, full: bool = False) -> Model | None:
-        """The model, or None if no document is left. `full` learns the space again in any case."""
-        settings, previous = self._settings, self._previous
-        kept_rows = len(self._parts[0])
-        rows = self._living_rows()
-        if not len(rows):
+    def fit(
+        self,
+        read: Reader,
+        first_id: int = 0,
+        full: bool = False,
+        assignments: Assignments | None = None,
+    ) -> Model | None:
+        """The model, or None if no document is left. `full` learns the space again in any case.
+
+        Clusters take their ids from `assignments`, by default those of the previous model.
+        """
+        if not self._parts or not len(rows := self._living_rows()):
             return None
-        # The order of the ids' hashes is random, yet the same for the same documents however they arrived.
-        corpus = Corpus.join(self._parts, rows)
-        self._parts = []
+        placed = None if full else self._in_kept_space(rows)
+        space, corpus, encodings = placed or self._in_new_space(rows, read)
 
-        is_kept = rows < kept_rows
-        written = corpus.words.take(np.flatnonzero(~is_kept)) if kept_rows else corpus.words
-        change = (max(len(rows), kept_rows) - int(is_kept.sum())) / len(rows)
-        if previous and not full and _space_holds(previous, settings, written, change):
-            space, change = previous.space, previous.change_since_space + change
-            sources = np.where(is_kept, rows, kept_rows + np.cumsum(~is_kept) - 1)
-            embedding = Embedding.stack([previous.embedding, embed(space, written)]).take(sources)
-        else:
-            examples = read(
-                [corpus.ids[row].decode() for row in range(min(len(corpus), NAME_DOCUMENTS))]
-            )
-            space, change = learn_space(corpus, settings, examples), 0.0
-            embedding = embed(space, corpus.words)
-
-        past = _inheritance(previous, corpus, settings) if previous else None
-        by_company = settings.k == "auto" and settings.weighting != "plain"
-        teachers = balanced_rows(corpus) if by_company else np.arange(len(corpus))
-        labels, centres, ancestry = lineage.cluster(
-            embedding.vectors, teachers, settings.k, past, first_id
-        )
-        sharpness = fit_sharpness(embedding.vectors, centres, labels)
-        id_keys = np.ascontiguousarray(corpus.marks["id"])
+        if assignments is None and self._previous is not None:
+            assignments = Assignments.of(self._previous)
+        key = self._settings.weighting_key()
+        past = assignments.inheritance(corpus.marks, key) if assignments else None
+        vectors = space.clustering_vectors(encodings.vectors)
+        found = assign_clusters(corpus, vectors, space, self._settings, past, first_id)
         with ThreadPoolExecutor(1) as helper:
-            arranging = helper.submit(_arranged, corpus, embedding, labels)
-            if (
-                previous
-                and space is previous.space
-                and np.array_equal(ancestry.ids, previous.lineage.ids)
-            ):
-                descriptions = previous.descriptions
-            else:
-                descriptions = _describe(corpus, labels, settings, space, read)
-        corpus, embedding, order, layout = arranging.result()
-        ids = corpus.ids.unpack()
-        return Model(
-            settings,
-            corpus,
-            space,
-            change,
-            embedding,
-            labels[order].astype(np.int16),
-            centres,
-            sharpness,
-            descriptions,
-            ancestry,
-            layout,
-            id_keys,
-            np.argsort(order).astype(np.int32),
-            np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int32),
-        )
+            laid_out = helper.submit(
+                Segment.of, corpus, encodings, found[0], self._params.candidates
+            )
+            clusters = describe_clusters(corpus, vectors, space, found, read)
+        return Model(self._settings, space, clusters, laid_out.result()[0])
 
     def _living_rows(self) -> Array:
-        """The last version of each document that was not deleted after it, in the order of the ids' hashes."""
+        """The last version of each document that was not deleted after it.
+
+        They come in the order of the ids' hashes: random, yet the same however they arrived.
+        """
         keys = np.concatenate([part.marks["id"] for part in self._parts])
         distinct, from_end = np.unique(keys[::-1], return_index=True)
         rows = len(keys) - 1 - from_end
         deletions = np.array(self._deletions, np.uint64).reshape(-1, 2)
-        places = find(deletions[:, 0], distinct)
-        places, rows_before = places[places >= 0], deletions[places >= 0, 1]
-        return np.delete(rows, places[rows[places] < rows_before])
+        positions = find(deletions[:, 0], distinct)
+        rows_before = deletions[positions >= 0, 1]
+        positions = positions[positions >= 0]
+        return np.delete(rows, positions[rows[positions] < rows_before])
+
+    def _in_kept_space(self, rows: Array) -> tuple[Space, Corpus, Encodings] | None:
+        """Only the changed documents are encoded, and the others' hits stay as they were."""
+        previous, limits = self._previous, self._params.refitting
+        if previous is None or previous.space.params != self._params:
+            return None
+        old = previous.segment
+        is_kept = rows < len(old)
+        change = (max(len(rows), len(old)) - int(is_kept.sum())) / len(rows)
+        space = replace(previous.space, change=previous.space.change + change)
+        if (
+            previous.settings.weighting_key() != self._settings.weighting_key()
+            or len(old) < limits.keep_space_documents
+            or space.change > limits.keep_space_change
+        ):
+            return None
+        parts = [Corpus.of([], self._analyser), *self._parts[1:]]
+        written = Corpus.join(parts, rows[~is_kept] - len(old)).located(space.geography)
+        unknown = np.count_nonzero(space.knows_little_of(written.words))
+        if unknown > max(limits.keep_space_unknown * len(rows), 1):
+            return None
+        sources = np.where(is_kept, rows, len(old) + np.cumsum(~is_kept) - 1)
+        encodings = Encodings.stack([old.encodings, space.encode(written)]).take(sources)
+        return space, Corpus.join([old.corpus, written], sources), encodings
+
+    def _in_new_space(self, rows: Array, read: Reader) -> tuple[Space, Corpus, Encodings]:
+        corpus = Corpus.join(self._parts, rows)
+        self._parts = []
+        count = min(len(corpus), self._params.weighting.name_documents)
+        examples = read([corpus.ids[row].decode() for row in range(count)])
+        analyser = self._analyser.for_documents(examples)
+        if analyser != self._analyser:
+            corpus = _read_again(corpus, analyser, read)
+        space = Space.learn(corpus, examples, self._settings, analyser, self._params)
+        return space, corpus.located(space.geography), space.encode(corpus)
 
 
-def read_changes(settings: Settings, changes: Sequence[Change]) -> tuple[list[str], Corpus]:
-    """The deleted ids and the written documents of one batch, in which no id stands twice."""
-    deleted = [change.id for change in changes if change.body is None]
-    return deleted, Corpus.of(
-        [orjson.loads(change.body) for change in changes if change.body], settings
-    )
+def _read(analyser: Analyser, changes: Sequence[Change]) -> tuple[list[int], Corpus]:
+    """The hashes of the deleted ids, and the written documents."""
+    deleted = [key_of(change.id) for change in changes if change.body is None]
+    return deleted, Corpus.of_changes(analyser, changes)
 
 
-def embed(space: Space, words: TermCounts) -> Embedding:
-    chunks = (words.take(rows) for rows in row_chunks(len(words.row_starts) - 1))
-    return Embedding.stack(map_chunks(space.embed, chunks))
-
-
-def _arranged(
-    corpus: Corpus, embedding: Embedding, labels: Array
-) -> tuple[Corpus, Embedding, Array, cells.Cells]:
-    order, layout = cells.arrange(embedding.vectors, labels)
-    return Corpus.join([corpus], order), embedding.take(order), order, layout
-
-
-def _space_holds(previous: Model, settings: Settings, written: TermCounts, change: float) -> bool:
-    if (
-        len(previous.corpus) < KEEP_SPACE_DOCUMENTS
-        or not previous.settings.weighs_like(settings)
-        or previous.change_since_space + change > KEEP_SPACE_CHANGE
-    ):
-        return False
-    is_word = written.terms & KIND_BITS == WORD
-    unknown = is_word & (find(written.terms, previous.space.weights.terms) < 0)
-    uses = written.matrix.astype(np.float32)
-    strangers = uses @ unknown > uses @ is_word / 2
-    return bool(strangers.sum() <= max(KEEP_SPACE_STRANGERS * len(strangers), 1))
-
-
-def _inheritance(previous: Model, corpus: Corpus, settings: Settings) -> lineage.Inheritance:
-    places = find(corpus.marks["id"], previous.id_keys)
-    old_rows = previous.id_key_rows[places]
-    known = places >= 0
-    if previous.settings.reads_like(settings):  # a rewritten document is a new one
-        old = previous.corpus.marks.take(old_rows)
-        known &= (old["title"] == corpus.marks["title"]) | (old["text"] == corpus.marks["text"])
-    change = 1 - int(known.sum()) / max(len(corpus), len(previous.corpus))
-    labels = np.where(known, previous.labels[old_rows], -1).astype(np.intp)
-    return lineage.Inheritance(
-        previous.lineage, labels, change, previous.settings.weighs_like(settings)
-    )
-
-
-def _describe(
-    corpus: Corpus, labels: Array, settings: Settings, space: Space, read: Reader
-) -> list[Description]:
-    k = labels.max() + 1
-    most = np.clip(LABEL_DOCUMENTS // k, *LABEL_DOCUMENTS_PER_CLUSTER)
-    members = [np.flatnonzero(labels == place)[:most].tolist() for place in range(k)]
-    return describe(
-        [read([corpus.ids[row].decode() for row in rows]) for rows in members],
-        settings,
-        space.weights,
-    )
+def _read_again(corpus: Corpus, analyser: Analyser, read: Reader) -> Corpus:
+    """The main language has changed, and with it the terms of documents that show none."""
+    untold = np.flatnonzero([language is None for language in corpus.languages()])
+    parts, sources = [corpus], np.arange(len(corpus))
+    for chunk in row_chunks(len(untold)):
+        row_of = {corpus.ids[row].decode(): row for row in untold[chunk].tolist()}
+        documents = read(list(row_of))
+        rows = [row_of[document["id"]] for document in documents]
+        part = Corpus.of(documents, analyser)
+        for name in ("added", "closes_at"):  # the documents themselves do not hold these
+            part.marks[name] = corpus.marks[name][rows]
+        sources[rows] = sum(map(len, parts)) + np.arange(len(rows))
+        parts.append(part)
+    return Corpus.join(parts, sources)

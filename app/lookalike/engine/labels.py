@@ -12,7 +12,7 @@ from lookalike.engine.arrays import Array, Sparse, find
 from lookalike.engine.fields import fold
 from lookalike.engine.kmeans import membership_matrix
 from lookalike.engine.phrases import MOST_WORDS, Phrases
-from lookalike.engine.settings import Settings
+from lookalike.engine.space import Space
 from lookalike.engine.weights import Weights
 from lookalike.text import asides
 
@@ -36,19 +36,17 @@ class Description(TypedDict):
     top_terms: list[WeightedTerm]
 
 
-def describe(
-    samples: Sequence[Sequence[Document]], settings: Settings, weights: Weights
-) -> list[Description]:
+def describe(samples: Sequence[Sequence[Document]], space: Space) -> list[Description]:
     """One description for each cluster, from a random sample of its documents."""
-    phrases = Phrases(list(chain.from_iterable(samples)), settings)
+    phrases = Phrases(list(chain.from_iterable(samples)), space)
     voters = _Voters(samples)
-    worth = _worth(phrases, weights)
+    worth = _worth(phrases, space.weights)
     in_texts = _telling(voters.shares(phrases.presence(in_title=False)), phrases)
     in_titles = _telling(voters.shares(phrases.presence(in_title=True)), phrases)
     title_worth = TITLE_SAY * np.clip(worth, 0.5, 1) * np.where(phrases.sizes > 1, PHRASE_SAY, 1)
     scores = in_texts.multiply(worth**2) + in_titles.multiply(title_worth)
     is_role = np.isin(
-        phrases.tokens.terms[phrases.examples], settings.tokeniser([asides.ROLES]).terms
+        phrases.tokens.terms[phrases.examples], space.analyser.tokeniser([asides.ROLES]).terms
     )
     scores = scores.multiply(np.where(is_role & (phrases.sizes == 1), 0.1, 1)).tocsr()
 

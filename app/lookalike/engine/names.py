@@ -4,51 +4,50 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.documents import Document
+from lookalike.documents import Document, name_of
+from lookalike.engine.analyser import Analyser, text_of
 from lookalike.engine.arrays import Array, find
-from lookalike.engine.settings import Settings
-from lookalike.text.tokens import TITLE, WORD, combine, ngrams, with_kind
-
-NAME_SHARE = 0.4  # of the titles with a word, those in which it is the ad's own place or company
+from lookalike.engine.fields import PLACE_FIELDS
+from lookalike.text.tokens import TITLE_PAIR, WORD, combine, ngrams, with_kind
 
 
-def name_terms(documents: Sequence[Document], settings: Settings) -> Array:
-    """The words that these documents' titles use as names, and the title terms that hold one."""
-    titles = settings.tokeniser([document.get("title") or "" for document in documents])
-    words, owners = titles.terms[titles.kinds == WORD], titles.texts[titles.kinds == WORD]
-    keys = _keys(owners, words)
-    place_keys = _field_keys(documents, settings, "city", "location")[0]
-    company_keys, company_owners = _field_keys(documents, settings, "company")
-    # "Nurse" is still the work at Swift Nursing: a title names a company only if it has the whole name.
-    lacking = company_owners[~np.isin(company_keys, keys)]
-    is_own = np.isin(keys, place_keys) | (np.isin(keys, company_keys) & ~np.isin(owners, lacking))
+class Names:
+    """The words of some documents' own companies and places."""
 
-    numbers = np.unique(words, return_inverse=True)[1]
-    is_name = (np.bincount(numbers, is_own) > NAME_SHARE * np.bincount(numbers))[numbers]
-    pairs, starts = ngrams(words, owners, 2)
-    in_titles = np.concatenate([words[is_name], pairs[is_name[starts] | is_name[starts + 1]]])
-    return np.concatenate([words[is_name], with_kind(in_titles, TITLE)])
+    def __init__(self, documents: Sequence[Document], analyser: Analyser) -> None:
+        self._analyser = analyser
+        self._languages = analyser.languages(documents)
+        places = [" ".join(text_of(each, field) for field in PLACE_FIELDS) for each in documents]
+        self._titles = self._words([each.get("title") or "" for each in documents])
+        self._places = self._words(places)
+        self._companies = self._words([name_of(each.get("company")) or "" for each in documents])
+
+    def in_titles(self, least_share: float) -> Array:
+        """The words that titles mostly use as names, and the title pairs that hold one."""
+        rows, words = self._titles
+        keys = _keys(rows, words)
+        company_keys = _keys(*self._companies)
+        # "Nurse" is still the work at Swift Nursing: a title must have a company's whole name.
+        unnamed = self._companies[0][~np.isin(company_keys, keys)]
+        is_company = np.isin(keys, company_keys) & ~np.isin(rows, unnamed)
+        is_own = is_company | np.isin(keys, _keys(*self._places))
+
+        numbers = np.unique(words, return_inverse=True)[1]
+        is_name = (np.bincount(numbers, is_own) > least_share * np.bincount(numbers))[numbers]
+        pairs, starts = ngrams(words, rows, 2)
+        named_pairs = pairs[is_name[starts] | is_name[starts + 1]]
+        return np.append(words[is_name], with_kind(named_pairs, TITLE_PAIR))
+
+    def are_own(self, rows: Array, words: Array) -> Array:
+        """Which words stand in the company or place of the document that they come from."""
+        names = np.unique(np.append(_keys(*self._companies), _keys(*self._places)))
+        return find(_keys(rows, words), names) >= 0
+
+    def _words(self, texts: list[str]) -> tuple[Array, Array]:
+        tokens = self._analyser.tokenise_texts(texts, self._languages)
+        is_word = tokens.kinds == WORD
+        return tokens.texts[is_word], tokens.terms[is_word]
 
 
-def is_own_name(
-    documents: Sequence[Document], settings: Settings, owners: Array, words: Array
-) -> Array:
-    """Which words stand in the company or place of the document that they come from."""
-    names = _field_keys(documents, settings, "company", "city", "location")[0]
-    return find(_keys(owners, words), np.unique(names)) >= 0
-
-
-def _field_keys(
-    documents: Sequence[Document], settings: Settings, *fields: str
-) -> tuple[Array, Array]:
-    """A key for each word in these fields, and the document that it belongs to."""
-    values = ([document.get(field) for field in fields] for document in documents)
-    tokens = settings.tokeniser(
-        [" ".join(text for text in row if isinstance(text, str)) for row in values]
-    )
-    words, owners = tokens.terms[tokens.kinds == WORD], tokens.texts[tokens.kinds == WORD]
-    return _keys(owners, words), owners
-
-
-def _keys(owners: Array, words: Array) -> Array:
-    return combine(owners.astype(np.uint64), words)
+def _keys(rows: Array, words: Array) -> Array:
+    return combine(rows.astype(np.uint64), words)

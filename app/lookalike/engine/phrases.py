@@ -10,8 +10,8 @@ from scipy import sparse
 
 from lookalike.documents import Document
 from lookalike.engine.arrays import Array, Sparse
-from lookalike.engine.names import is_own_name, name_terms
-from lookalike.engine.settings import Settings
+from lookalike.engine.names import Names
+from lookalike.engine.space import Space
 from lookalike.text import asides
 from lookalike.text.markup import plain_text
 from lookalike.text.tokens import CJK, WORD, combine
@@ -27,24 +27,25 @@ _IS_CJK = regex.compile(CJK).match
 class Phrases:
     """Phrases are numbered from 0. Each use of one is an entry of `numbers` and `starts`."""
 
-    def __init__(self, documents: Sequence[Document], settings: Settings) -> None:
+    def __init__(self, documents: Sequence[Document], space: Space) -> None:
+        analyser = space.analyser
+        languages = analyser.languages(documents)
         texts = [
-            plain_text(document.get(part) or "")
-            for document in documents
+            _BREAKS.sub(" x ", plain_text(document.get(part) or "")[:_READ_CHARACTERS])
             for part in ("title", "text")
+            for document in documents
         ]
-        self.tokens = settings.tokeniser(
-            [_BREAKS.sub(" x ", text[:_READ_CHARACTERS]) for text in texts]
-        )
+        self.tokens = analyser.tokenise_texts(texts, languages * 2)
         self._documents = len(documents)
+        self._in_title = self.tokens.texts < len(documents)
+        self._rows = self.tokens.texts % max(len(documents), 1)
+        names = Names(documents, analyser)
+        listed = analyser.terms_of(f"{asides.SENIORITY} {asides.CONDITIONS}", languages)
         usable = self.tokens.kinds == WORD
-        usable &= ~np.isin(
-            self.tokens.terms, settings.tokeniser([asides.SENIORITY, asides.CONDITIONS]).terms
-        )
-        usable &= ~np.isin(self.tokens.terms, name_terms(documents, settings))
-        in_text = np.flatnonzero(usable & (self.tokens.texts & 1 == 1))
-        owners = self.tokens.texts[in_text] >> 1
-        usable[in_text] = ~is_own_name(documents, settings, owners, self.tokens.terms[in_text])
+        usable &= ~np.isin(self.tokens.terms, listed)
+        usable &= ~np.isin(self.tokens.terms, names.in_titles(space.params.weighting.name_share))
+        in_text = np.flatnonzero(usable & ~self._in_title)
+        usable[in_text] = ~names.are_own(self._rows[in_text], self.tokens.terms[in_text])
         is_cjk = np.array(
             [word > "\u1100" and bool(_IS_CJK(word)) for word in self.tokens.spellings], bool
         )
@@ -81,9 +82,8 @@ class Phrases:
 
     def presence(self, in_title: bool) -> Sparse:
         """Documents × phrases: 1 where the title, or else the whole document, has the phrase."""
-        texts = self.tokens.texts[self.starts]
-        chosen = texts & 1 == 0 if in_title else slice(None)
-        cells = (texts[chosen] >> 1, self.numbers[chosen])
+        chosen = self._in_title[self.starts] if in_title else slice(None)
+        cells = (self._rows[self.starts][chosen], self.numbers[chosen])
         shape = (self._documents, len(self.sizes))
         return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape=shape).sign()
 
@@ -100,7 +100,7 @@ class Phrases:
         ):
             words = self.tokens.words[start : start + self.sizes[phrase]].tolist()
             written[phrase, tuple(spellings[word] for word in words)] += (
-                1 if self.tokens.texts[start] & 1 else 20
+                20 if self._in_title[start] else 1
             )
         return {
             phrase: _join(words)

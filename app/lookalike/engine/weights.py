@@ -1,104 +1,161 @@
-"""TF-IDF in two blocks, the whole document and its title, with weights that the titles teach."""
+"""TF-IDF in two blocks, the whole document and its title, with weights learnt from the titles.
+
+Any term has a weight, so a new word counts at once. One that is not in the learnt vocabulary is
+weighed as a word of one document, and shares one of some spare features with others.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from lookalike.engine.analyser import Analyser
 from lookalike.engine.arrays import Array, Sparse, commonest, find, find_sorted
-from lookalike.engine.corpus import Corpus, TermCounts
+from lookalike.engine.corpus import Corpus
 from lookalike.engine.employers import Sample
-from lookalike.engine.settings import Settings
+from lookalike.engine.params import Weighting
+from lookalike.engine.terms import TermCounts
 from lookalike.text import asides
-from lookalike.text.tokens import KIND_BITS, TITLE, WORD, combine, with_kind
+from lookalike.text.tokens import PHRASE, TITLE, TITLE_PAIR, WORD, combine, kinds_of, with_kind
 
-SMALL_COLLECTION = 500
-TITLE_FEATURES = 15_000
-TITLE_WEIGHT = 0.6  # against 1 for the whole document
-PAIR_WEIGHT = 0.7  # of two words of a title, which are also counted singly
-ASIDE_WEIGHT = 0.15  # of a name, or a word about seniority or conditions
-TELLING_TITLE = 9.0  # the TF-IDF length from which a title gets its full weight
-TEACHING_POWER = {"auto": 0.35, "titles": 0.5}
-COHERENCE_FLOOR = 0.001
+SPARE_FEATURES = 512  # for each block
 _SUBLINEAR = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
+
+
+class Weighted(NamedTuple):
+    rows: Sparse  # documents × features, each of length 1 or empty
+    terms: Array  # the term of each entry of `rows`
 
 
 @dataclass(frozen=True)
 class Weights:
-    terms: Array  # the term of each feature, sorted
+    terms: Array  # the term of each learnt feature, sorted
     scales: Array  # what one use of it weighs
-    telling_title: float = (
-        0.0  # a title of a lesser TF-IDF length gets that much less of its weight
+    unknown_word: float = 0.0  # the scale of any other word
+    unknown_title_word: float = 0.0
+    title_weight: float = 1.0
+    full_title_length: float = 0.0  # a title of a lesser TF-IDF length gets that much less weight
+
+    @property
+    def feature_count(self) -> int:
+        return len(self.terms) + 2 * SPARE_FEATURES
+
+    def features_of(self, terms: Array) -> Array:
+        """The feature of each of some sorted terms, or -1 for one that does not count."""
+        features = find_sorted(terms, self.terms)
+        unknown = np.flatnonzero(features < 0)
+        kinds = kinds_of(terms[unknown])
+        spare = (terms[unknown] >> np.uint64(32)).astype(np.int64) % SPARE_FEATURES
+        spare += len(self.terms) + SPARE_FEATURES * (kinds == TITLE)
+        features[unknown] = np.where((kinds == WORD) | (kinds == TITLE), spare, -1)
+        return features
+
+    def apply(self, words: TermCounts, features_of_terms: Array | None = None) -> Weighted:
+        """Chunks of one corpus can share the look-up `features_of(words.terms)`."""
+        if features_of_terms is None:
+            features_of_terms = self.features_of(words.terms)
+        features = features_of_terms.take(words.columns)
+        counted = np.flatnonzero(features >= 0)
+        features = features.take(counted)
+        starts = counted.searchsorted(words.row_starts).astype(np.int32)
+        scales, in_title = self._by_feature
+        values = _SUBLINEAR.take(words.counts.take(counted)) * scales.take(features)
+
+        blocks = np.repeat(np.arange(0, 2 * len(words), 2), np.diff(starts))
+        blocks += in_title.take(features)
+        lengths = np.sqrt(np.bincount(blocks, values**2, 2 * len(words))).reshape(-1, 2)
+        shares = lengths / np.maximum(lengths, [1e-12, self.full_title_length + 1e-12])
+        shares *= [1, self.title_weight]
+        divisors = lengths * np.linalg.norm(shares, axis=1, keepdims=True)
+        values *= (shares / np.maximum(divisors, 1e-12)).astype(np.float32).ravel()[blocks]
+
+        shape = (len(words), self.feature_count)
+        rows = sparse.csr_array((values, features, starts), shape=shape)
+        return Weighted(rows, words.terms.take(words.columns.take(counted)))
+
+    def learnt_rows(self, words: TermCounts) -> Sparse:
+        """Documents × learnt features."""
+        return self.apply(words).rows[:, : len(self.terms)]
+
+    @cached_property
+    def _by_feature(self) -> tuple[Array, Array]:
+        spare = np.repeat([self.unknown_word, self.unknown_title_word], SPARE_FEATURES)
+        in_title = np.append(is_of_title(self.terms), np.repeat([False, True], SPARE_FEATURES))
+        return np.append(self.scales, spare).astype(np.float32), in_title
+
+
+def is_of_title(terms: Array) -> Array:
+    kinds = kinds_of(terms)
+    return np.asarray((kinds == TITLE) | (kinds == TITLE_PAIR))
+
+
+def inverse_document_frequency(uses: Array | int, documents: int) -> Array:
+    return np.asarray(np.log((1 + documents) / (1 + uses)) + 1, np.float32)
+
+
+def learn_weights(
+    corpus: Corpus,
+    sample: Sample,
+    aside_terms: Array,
+    weighting: str,
+    max_features: int,
+    params: Weighting,
+) -> Weights:
+    """scale = idf · √spread · (coherence + floor) ^ power, and less for an aside."""
+    terms, idf = _vocabulary(corpus, max_features, params)
+    rarest = float(inverse_document_frequency(1, len(corpus)))
+    if weighting == "plain" or not len(terms):
+        return Weights(terms, idf, rarest, rarest, params.title_weight)
+
+    in_title = is_of_title(terms)
+    used = Weights(terms, idf).learnt_rows(sample.words).sign()
+    scales = idf * np.sqrt(sample.spread(used))
+    scales[kinds_of(terms) == TITLE_PAIR] *= params.pair_weight
+    features = find(_with_title_forms(aside_terms), terms)
+    scales[features[features >= 0]] *= params.aside_weight
+
+    titles = Weights(terms[in_title], scales[in_title]).learnt_rows(sample.words)
+    coherence = sample.coherence(used, titles, params.coherence_prior_companies)
+    is_auto = weighting == "auto"
+    power = params.coherence_power if is_auto else params.titles_coherence_power
+    scales *= np.where(in_title, 1, (coherence + params.coherence_floor) ** power)
+    full_title_length = min(params.full_title_length, np.log(len(corpus))) if is_auto else 0
+    return Weights(
+        terms,
+        scales.astype(np.float32),
+        unknown_word=rarest * params.coherence_floor**power,
+        unknown_title_word=rarest,
+        title_weight=params.title_weight,
+        full_title_length=float(full_title_length),
     )
 
-    def apply(self, words: TermCounts) -> Sparse:
-        """A row of length 1 for each document, or of zeros if it has no known term."""
-        features = find_sorted(words.terms, self.terms).take(words.columns)
-        known = np.flatnonzero(features >= 0)
-        features = features.take(known)
-        starts = known.searchsorted(words.row_starts).astype(np.int32)
-        rows = len(starts) - 1
-        values = _SUBLINEAR.take(words.counts.take(known)) * self.scales.take(features)
 
-        blocks = np.repeat(np.arange(0, 2 * rows, 2), np.diff(starts))
-        blocks += self.terms.take(features) & KIND_BITS == TITLE
-        lengths = np.sqrt(np.bincount(blocks, values**2, 2 * rows)).reshape(rows, 2)
-        shares = (
-            lengths / np.maximum(lengths, [1e-12, self.telling_title + 1e-12]) * [1, TITLE_WEIGHT]
-        )
-        factors = shares / np.maximum(
-            lengths * np.linalg.norm(shares, axis=1, keepdims=True), 1e-12
-        )
-        values *= factors.astype(np.float32).ravel()[blocks]
-        return sparse.csr_array((values, features, starts), shape=(rows, max(len(self.terms), 1)))
-
-
-def learn_weights(corpus: Corpus, settings: Settings, sample: Sample, names: Array) -> Weights:
-    """scale = idf · √spread · (coherence + floor) ^ power; `names` are terms to turn down."""
-    terms, idf = _vocabulary(corpus, settings)
-    if settings.weighting == "plain" or not len(terms):
-        return Weights(terms, idf)
-
-    in_title = terms & KIND_BITS == TITLE
-    single = corpus.words.terms[corpus.words.terms & KIND_BITS != TITLE]
-    is_pair = in_title & ~np.isin(terms, with_kind(single, TITLE))
-    used = Weights(terms, idf).apply(sample.words).sign()
-    scales = idf * np.where(is_pair, PAIR_WEIGHT, 1) * np.sqrt(sample.spread(used))
-    quiet = np.append(names, _asides(with_kind(terms[in_title & ~is_pair], WORD), settings))
-    places = find(quiet, terms)
-    scales[places[places >= 0]] *= ASIDE_WEIGHT
-
-    titles = Weights(terms[in_title], scales[in_title].astype(np.float32)).apply(sample.words)
-    coherence = sample.coherence(used, titles)
-    scales *= np.where(
-        in_title, 1, (coherence + COHERENCE_FLOOR) ** TEACHING_POWER[settings.weighting]
-    )
-    telling = min(TELLING_TITLE, np.log(len(corpus))) if settings.weighting == "auto" else 0
-    return Weights(terms, scales.astype(np.float32), float(telling))
-
-
-def _vocabulary(corpus: Corpus, settings: Settings) -> tuple[Array, Array]:
-    """The terms that become features, and their inverse document frequencies."""
-    words, documents = corpus.words, len(corpus)
-    uses = np.zeros(len(words.terms), np.int64)
-    np.add.at(uses, words.columns, 1)
-    kinds = words.terms & KIND_BITS
-    small = documents < SMALL_COLLECTION
-    frequent = uses >= (1 if small else 2)
-    in_text = commonest(
-        uses, frequent & (kinds == WORD) & (small | (uses <= documents / 2)), settings.max_features
-    )
-    in_title = commonest(uses, frequent & (kinds == TITLE), TITLE_FEATURES)
-    chosen = np.sort(np.concatenate([in_text, in_title]))
-    return words.terms[chosen], (np.log((1 + documents) / (1 + uses[chosen])) + 1).astype(
-        np.float32
-    )
-
-
-def _asides(title_words: Array, settings: Settings) -> Array:
-    """The terms about seniority and conditions: in a title, "senior nurse" as well as "senior"."""
-    words = settings.tokeniser([asides.SENIORITY, asides.CONDITIONS]).terms
+def listed_asides(analyser: Analyser, corpus: Corpus) -> Array:
+    """The words about seniority and conditions, and the title pairs that hold one."""
+    languages = corpus.facts["language"].decoded
+    words = analyser.terms_of(f"{asides.SENIORITY} {asides.CONDITIONS}", languages)
+    terms = corpus.words.terms
+    uses = corpus.words.document_frequencies() * (kinds_of(terms) == TITLE)
+    title_words = with_kind(terms[commonest(uses, uses > 0, 5000)], WORD)
     left, right = np.repeat(words, len(title_words)), np.tile(title_words, len(words))
-    words = np.append(words, settings.tokeniser([asides.ROLES]).terms)
-    in_titles = np.concatenate([words, combine(left, right), combine(right, left)])
-    return np.append(words, with_kind(in_titles, TITLE))
+    pairs = with_kind(np.append(combine(left, right), combine(right, left)), TITLE_PAIR)
+    return np.concatenate([words, analyser.terms_of(asides.ROLES, languages), pairs])
+
+
+def _with_title_forms(aside_terms: Array) -> Array:
+    words = aside_terms[kinds_of(aside_terms) == WORD]
+    return np.append(aside_terms, with_kind(words, TITLE))
+
+
+def _vocabulary(corpus: Corpus, max_features: int, params: Weighting) -> tuple[Array, Array]:
+    """The terms that become features, and their inverse document frequencies."""
+    terms, documents = corpus.words.terms, len(corpus)
+    uses = corpus.words.document_frequencies()
+    kinds = kinds_of(terms)
+    frequent = uses >= (1 if documents < params.pruning_documents else 2)
+    in_text = commonest(uses, frequent & ((kinds == WORD) | (kinds == PHRASE)), max_features)
+    in_title = commonest(uses, frequent & is_of_title(terms), params.title_features)
+    chosen = np.sort(np.concatenate([in_text, in_title]))
+    return terms[chosen], inverse_document_frequency(uses[chosen], documents)

@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from lookalike.documents import Change
 from lookalike.engine.fit import Draft
-from lookalike.engine.model import Model, UnusableModel
+from lookalike.engine.model import Model
+from lookalike.engine.modelfile import UnusableModel
 from lookalike.engine.settings import Settings
-from lookalike.engine.weights import SMALL_COLLECTION
 from lookalike.errors import Conflict, InvalidInput, Unavailable
 from lookalike.runtime import model_files
 from lookalike.runtime.storage import Storage
@@ -22,6 +22,9 @@ from lookalike.search.index import Index
 from lookalike.store import collections, documents, tasks
 from lookalike.store.collections import Collection
 from lookalike.store.tasks import Task
+
+# A collection under this size is fitted in a fraction of a second.
+SMALL_COLLECTION = 500
 
 Progress = Callable[[float, str], None]
 
@@ -136,7 +139,7 @@ def _publish(
                 model_summary=_summary(model, time.monotonic() - started),
                 model_file=path and path.name,
                 model_checksum=checksum,
-                next_cluster_id=model.lineage.next_id if model else locked.next_cluster_id,
+                next_cluster_id=model.clusters.lineage.next_id if model else locked.next_cluster_id,
                 labels=carried_labels(locked.labels, model),
                 fitted_at=time.time(),
                 pending_since=time.time(),
@@ -161,10 +164,11 @@ def _publish(
 
 
 def _summary(model: Model | None, seconds: float) -> dict[str, Any]:
-    elbow = model.lineage.elbow if model else []
+    elbow = model.clusters.lineage.elbow if model else []
     return {
-        "documents": len(model.corpus) if model else 0,
-        "k": len(model.centres) if model else 0,
+        "documents": len(model.segment) if model else 0,
+        "k": len(model.clusters.centres) if model else 0,
+        "language": model.space.analyser.language if model else None,
         "elbow": [{"k": k, "inertia": round(inertia, 5)} for k, inertia in elbow],
         "fit_seconds": round(seconds, 3),
     }

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
-from lookalike.engine.model import UnusableModel
-from lookalike.engine.weights import SMALL_COLLECTION
+from lookalike.engine.modelfile import UnusableModel
 from lookalike.errors import Conflict, Unavailable
 from lookalike.logs import log
 from lookalike.runtime import fitting, model_files
 from lookalike.runtime.failures import explain_failure
+from lookalike.runtime.fitting import SMALL_COLLECTION
 from lookalike.runtime.snapshot import ModelPending, Snapshot
 from lookalike.runtime.storage import Role, Storage
 from lookalike.search.index import Index
@@ -271,8 +271,7 @@ def _with_writes(connection: Connection, snapshot: Snapshot, index: Index, after
     complete = snapshot.complete or snapshot.index is None
     while after < collection.revision:
         behind = collection.revision - after
-        tail_rows = len(index.alive) - len(index.model.corpus)
-        if behind > MOST_PLACED_AT_ONCE or tail_rows + behind > MOST_TAIL_ROWS:
+        if behind > MOST_PLACED_AT_ONCE or index.unfitted + behind > MOST_TAIL_ROWS:
             index = index.with_outdated(documents.changed_ids(connection, collection, after))
             after, complete = collection.revision, False
         else:

@@ -3,8 +3,9 @@
 import secrets
 from pathlib import Path
 
-from lookalike.engine import model as bundle
-from lookalike.engine.model import Model, UnusableModel
+from lookalike.engine import modelfile
+from lookalike.engine.model import Model
+from lookalike.engine.modelfile import UnusableModel
 from lookalike.logs import fields, log
 from lookalike.runtime.storage import Storage
 from lookalike.store import collections
@@ -16,7 +17,7 @@ def save_next(storage: Storage, collection: Collection, model: Model) -> tuple[P
     name = f"model-{collection.id}-{collection.model_version + 1}-{secrets.token_hex(4)}.joblib"
     path = storage.model_path(name)
     try:
-        return path, bundle.save(model, path)
+        return path, modelfile.save(model, path)
     except BaseException:
         path.unlink(missing_ok=True)
         raise
@@ -31,7 +32,7 @@ def load(storage: Storage, collection: Collection) -> tuple[Model, int]:
         size = path.stat().st_size
     except FileNotFoundError:
         raise UnusableModel(f"{path.name} is missing") from None
-    return bundle.load(path, collection.model_checksum), size
+    return modelfile.load(path, collection.model_checksum), size
 
 
 def discard(storage: Storage, collection: Collection, reason: UnusableModel) -> None:

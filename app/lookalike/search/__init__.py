@@ -1,1 +1,1 @@
-"""The live index, filters, ranking and taste profiles."""
+"""A query, stage by stage: candidates, likeness, preferences, selection. Start at `ranking`."""

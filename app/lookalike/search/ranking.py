@@ -1,189 +1,123 @@
-"""From probes to a list that a job board can show: no reposts, no company filling it, every interest served."""
+"""A search, from top to bottom."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
-from typing import Annotated, Literal
+import math
+from collections.abc import Sequence
 
-from pydantic import Field, StringConstraints, field_validator
+import orjson
 
-from lookalike.search.filters import Filters
-from lookalike.search.index import Index, Marks
-from lookalike.search.probes import Probe
-from lookalike.search.scan import SCORE_UNIT, Scored, nearest_rows, recent_rows
-from lookalike.text.fingerprints import same_text
-
-MAX_LIMIT = 100
-MAX_OFFSET = 1000
-
-
-class Options(Filters):
-    limit: int = Field(10, ge=1, le=MAX_LIMIT)
-    offset: int = Field(0, ge=0, le=MAX_OFFSET)
-    scope: Literal["auto", "cluster", "all"] = Field(
-        "auto",
-        description="`auto`: the seed's cluster, topped up from others if a filter leaves the list short or "
-        "the seed is alone. `cluster`: never topped up. `all`: the whole collection.",
-    )
-    collapse: bool = Field(
-        True, description="Leave out reposts of the seed; show reposts of a hit once"
-    )
-    per_company: int = Field(
-        3, ge=0, description="Most hits from one company while others can fill the list; 0: any"
-    )
-    min_score: float | None = Field(None, ge=0, le=1)
-    explain: bool = Field(False, description="Add the terms that each hit shares with the seed")
-    fields: list[Annotated[str, StringConstraints(max_length=1000)]] | None = Field(
-        None,
-        max_length=200,
-        description="The stored fields of each hit, instead of title, company, city and url",
-    )
-
-    @field_validator("fields", mode="before")
-    @classmethod
-    def _split_on_commas(cls, value: object) -> object:
-        names = [value] if isinstance(value, str) else value
-        if isinstance(names, list) and all(isinstance(name, str) for name in names):
-            return [part.strip() for name in names for part in name.split(",") if part.strip()]
-        return names
+from lookalike.documents import Document
+from lookalike.engine.analyser import values_at
+from lookalike.engine.clusters import Reader
+from lookalike.search import places, reasons
+from lookalike.search.hits import Hit, Hits
+from lookalike.search.index import Index
+from lookalike.search.options import Options
+from lookalike.search.plan import Context, Plan
+from lookalike.search.scoring import Scorer
+from lookalike.search.selection import Pick, Query, Selection
+from lookalike.search.summary import summarise
 
 
-@dataclass(slots=True)
-class Query:
-    """With no probes, it asks for recent documents from across the clusters."""
+def search(index: Index, query: Query, options: Options, context: Context, read: Reader) -> Hits:
+    """`read` fetches whole documents, and is called only if `reads_documents`."""
+    plan = Plan.of(index, options, context)
+    # Candidates, likeness and preferences, for each seed.
+    scorers = [Scorer(plan, seed, query.dislikes) for seed in query.seeds]
+    picks = Selection(plan, query).first(options.offset + options.limit, scorers)
 
-    probes: Sequence[Probe]
-    seeds: Sequence[Marks]  # never hits, and nor are their reposts
-    dislikes: Sequence[Probe] = ()
-    or_else_recent: bool = False  # also if the probes find nothing
-
-
-@dataclass(slots=True)
-class Ranking:
-    rows: list[int] = field(default_factory=list)
-    scores: list[float] = field(default_factory=list)
-    probes: list[Probe | None] = field(default_factory=list)  # the one that found each row
-    widened: bool = False
-
-
-_Hit = tuple[
-    int, int, Probe | None, bool
-]  # score, row, the probe that found it, whether by widening
-
-
-def rank(index: Index, query: Query, options: Options) -> Ranking:
-    ranking = Ranking()
-    least = options.min_score or 0
-    found, shown = 0, SCORE_UNIT + 1
-    hits = islice(_Selection(index, query, options).hits(), options.offset + options.limit)
-    for place, (score, row, probe, widened) in enumerate(hits):
-        # A hit that had to wait its turn scores just under the one before, so that scores always fall.
-        if score != found:
-            found, shown = score, max(min(score, shown - 1), 1)
-        ranking.widened |= widened
-        if place >= options.offset:
-            ranking.rows.append(row)
-            ranking.scores.append(max(shown / SCORE_UNIT, least))
-            ranking.probes.append(probe)
-    return ranking
+    hits = Hits(_hits(plan, picks)[options.offset :])
+    hits.cursor = plan.cursor
+    hits.warnings = _warnings(plan, scorers) or None
+    if scorers:
+        hits.cluster = index.cluster_ids[scorers[0].seed.cluster]
+        hits.widened = options.scope == "auto" and _leave_cluster(index, picks)
+    if options.summary:
+        close = Selection(plan, query).first(plan.params.likeness.summary_neighbours, scorers)
+        hits.summary = summarise(plan, close)
+    if _needs_long_fields(index, options):
+        documents = {each["id"]: each for each in read([hit.id for hit in hits])}
+        for hit in hits:
+            document = documents.get(hit.id) or index.card_at(hit.row)
+            hit.fields = _chosen_fields(plan, hit.row, document)
+    if options.explain:
+        reasons.explain(plan, hits, picks[options.offset :], _wording(query, hits, read))
+    return hits
 
 
-class _Selection:
-    def __init__(self, index: Index, query: Query, options: Options) -> None:
-        self._index, self._query, self._options = index, query, options
-        self._mask = options.passing(index)
-        self._least = round((options.min_score or 0) * SCORE_UNIT)
-        self._cap = options.per_company
-        self._seed_ids = {marks[0] for marks in query.seeds}
-        self._settled: set[int] = set()
-        self._texts: dict[
-            int, list[int]
-        ] = {}  # for a title, the fingerprints of the seeds and hits that bear it
-        self._company_hits: dict[int, int] = {}
-        self._full_companies: set[int] = set()
-        for _, _, title, text in query.seeds:
-            self._texts.setdefault(title, []).append(int.from_bytes(text))
+def reads_documents(index: Index, options: Options) -> bool:
+    return options.explain or _needs_long_fields(index, options)
 
-    def hits(self) -> Iterator[_Hit]:
-        is_empty = True
-        for hit in self._interleaved():
-            is_empty = False
-            yield hit
-        if is_empty and (self._query.or_else_recent or not self._query.probes):
-            yield from self._capped_first(
-                lambda _: recent_rows(self._index, self._mask, self._query.dislikes), None
-            )
 
-    def _interleaved(self) -> Iterator[_Hit]:
-        """Probes share the list by their weights, as parties share seats by the Sainte-Laguë method."""
-        probes = self._query.probes
-        if len(probes) == 1:
-            yield from self._hits_of(probes[0])
-        else:
-            streams = {place: self._hits_of(probe) for place, probe in enumerate(probes)}
-            seats = [0] * len(probes)
-            while streams:
-                place = max(
-                    streams, key=lambda place: probes[place].weight / (2 * seats[place] + 1)
-                )
-                seats[place] += 1
-                if (hit := next(streams[place], None)) is None:
-                    del streams[place]
-                else:
-                    yield hit
-
-    def _hits_of(self, probe: Probe) -> Iterator[_Hit]:
-        search, scope = partial(nearest_rows, self._index, probe, self._mask), self._options.scope
-        is_alone = True
-        for hit in self._capped_first(partial(search, scope == "all"), probe):
-            is_alone = False
-            yield hit
-        if scope == "auto" and (self._options.narrows or is_alone):
-            yield from self._capped_first(partial(search, True), probe, widened=True)
-
-    def _capped_first(
-        self,
-        search: Callable[[set[int]], Iterator[Scored]],
-        probe: Probe | None,
-        widened: bool = False,
-    ) -> Iterator[_Hit]:
-        """Companies that have had their share come again only when nobody else is left."""
-        yield from self._admitted(search, self._full_companies, probe, widened)
-        if self._full_companies:
-            yield from self._admitted(search, set(), probe, widened)
-
-    def _admitted(
-        self,
-        search: Callable[[set[int]], Iterator[Scored]],
-        barred: set[int],
-        probe: Probe | None,
-        widened: bool,
-    ) -> Iterator[_Hit]:
-        settled, collapse = self._settled, self._options.collapse
-        for score, row in search(barred):
-            if row in settled:
-                continue
-            if score < self._least:
-                return
-            document, company, title, text = self._index.marks_at(row)
-            if company in barred:
-                continue
-            settled.add(row)
-            if document in self._seed_ids or (
-                collapse and self._is_repost(title, int.from_bytes(text))
-            ):
-                continue
-            if company and self._cap:
-                self._company_hits[company] = self._company_hits.get(company, 0) + 1
-                if self._company_hits[company] == self._cap:
-                    self._full_companies.add(company)
-            yield score, row, probe, widened
-
-    def _is_repost(self, title: int, text: int) -> bool:
-        others = self._texts.setdefault(title, [])
-        for other in others:
-            if same_text(text, other):
-                return True
-        others.append(text)
+def _needs_long_fields(index: Index, options: Options) -> bool:
+    if options.fields is None:
         return False
+    names = [name.partition(".")[0] for name in options.fields]
+    return any(name in part.corpus.long_fields for name in names for part in index.parts)
+
+
+def _wording(query: Query, hits: Hits, read: Reader) -> list[Document]:
+    """The documents whose spelling the shared terms take."""
+    if isinstance(query.wording, dict):
+        return [query.wording]
+    return read([query.wording] if query.wording else [hit.id for hit in hits])
+
+
+def _hits(plan: Plan, picks: Sequence[Pick]) -> list[Hit]:
+    index = plan.index
+    hits: list[Hit] = []
+    ceiling = previous = math.inf
+    for (score, similarity, row), scorer in picks:
+        # A hit that had to wait its turn scores just under the one before, so scores never rise.
+        if score != previous:
+            previous, ceiling = (
+                score,
+                max(min(score, round(ceiling - 1e-6, 6) if hits else score), 1e-6),
+            )
+        part, inner = index.locate(row)
+        card = orjson.loads(part.corpus.cards[inner])
+        distance = None
+        if scorer is not None and plan.shows_distance:
+            distance = places.distance_km(scorer.seed.points, places.points_at(part, inner))
+        hits.append(
+            Hit(
+                card["id"],
+                similarity,
+                ceiling,
+                index.cluster_ids[part.segment.clusters.item(inner)],
+                distance and round(distance, 1),
+                _chosen_fields(plan, row, card),
+                row,
+            )
+        )
+    return hits
+
+
+def _chosen_fields(plan: Plan, row: int, document: Document) -> Document:
+    if not plan.reaches_inside:
+        return {name: document.get(name) for name in plan.fields}
+    document = document | {"facts": plan.index.facts_at(row)}
+    return {name: document.get(name, _inner_value(document, name)) for name in plan.fields}
+
+
+def _inner_value(document: Document, path: str) -> object:
+    """A path through a list, such as `facts.places.name`, gives a list."""
+    value: object = document
+    names = path.split(".")
+    for position, name in enumerate(names):
+        if isinstance(value, list):
+            return values_at(value, ".".join(names[position:]))
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def _leave_cluster(index: Index, picks: Sequence[Pick]) -> bool:
+    clusters = index.clusters
+    return any(
+        scorer and clusters.item(row) != scorer.seed.cluster for (_, _, row), scorer in picks
+    )
+
+
+def _warnings(plan: Plan, scorers: Sequence[Scorer]) -> list[str]:
+    if plan.options.radius_km is None or (scorers and scorers[0].seed.points) or plan.origin:
+        return plan.warnings
+    return [*plan.warnings, "The seed's place is not known, so radius_km was not applied."]

@@ -1,26 +1,27 @@
-"""Clusters: their descriptions, members, neighbours, labels and trends; and a document's place among them."""
+"""Clusters: their descriptions, members, neighbours and labels; and a document's place in them."""
 
 import time
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from lookalike.analyses import trends
-from lookalike.documents import Change
-from lookalike.engine.fields import DATE
+from lookalike.engine.arrays import Array
 from lookalike.engine.membership import memberships
-from lookalike.engine.space import WEIGHT_UNIT, quantise
 from lookalike.errors import NotFound
-from lookalike.runtime.live import Snapshot
 from lookalike.runtime.service import Service, unknown_document
+from lookalike.runtime.snapshot import Snapshot
+from lookalike.search.access import UNRESTRICTED, Access
 from lookalike.search.index import Index
 from lookalike.search.listing import Criteria
-from lookalike.search.probes import Probe, dot
-from lookalike.search.ranking import Options, Query, rank
-from lookalike.search.reasons import spell, weighted_terms
-from lookalike.store import collections, documents
+from lookalike.search.options import Options
+from lookalike.search.plan import Context
+from lookalike.search.ranking import search
+from lookalike.search.reasons import own_terms
+from lookalike.search.seeds import Seed
+from lookalike.search.selection import Query
+from lookalike.store import collections
 
 TYPICAL_DOCUMENTS = 5
 NEIGHBOURS = 5
@@ -28,6 +29,9 @@ LEAST_MEMBERSHIP = 0.01
 _FURTHEST_POSTING_SECONDS = 5 * 365 * 86_400  # one mistyped year must not become the latest period
 _CORE_ROWS = 20
 _CORE_CANDIDATES = 2000
+_TYPICAL = Options(
+    limit=TYPICAL_DOCUMENTS, scope="cluster", per_company=1, prefer=["none"], min_score=0
+)
 
 
 class TrendOptions(Criteria):
@@ -38,111 +42,105 @@ class TrendOptions(Criteria):
     include_expired: bool = Field(True, description="Ads that have expired are part of the past")
 
 
-def place_document(service: Service, snapshot: Snapshot, document_id: str) -> tuple[Index, int]:
-    """An index that holds the document, and its row."""
-    if (index := snapshot.index) is not None and "\0" not in document_id:
-        index = (
-            index if snapshot.complete else with_current(service, snapshot, index, [document_id])
-        )
-        if (row := index.row_of(document_id)) is not None:
+def find_document(snapshot: Snapshot, document_id: str, access: Access) -> tuple[Index, int]:
+    """An index that holds the document, and its row. One out of sight does not exist."""
+    if snapshot.index is not None:
+        index = snapshot.holding([document_id])
+        row = access.row_of(index, document_id)
+        if row is not None and (access.closed or index.open().rows[row]):
             return index, row
     raise unknown_document(snapshot.collection.name, document_id)
 
 
-def with_current(service: Service, snapshot: Snapshot, index: Index, ids: Sequence[str]) -> Index:
-    """During a bulk load: an index for one request, in which these documents are as the database has them."""
-    behind = [key for key in ids if (row := index.row_of(key)) is None or index.is_outdated(row)]
-    if not behind:
-        return index
-    with service.db.read() as connection:
-        bodies = documents.bodies(connection, snapshot.collection.id, behind)
-    return index.extended([Change(key, bodies.get(key)) for key in behind])
+def label_of(snapshot: Snapshot, cluster_id: int, access: Access = UNRESTRICTED) -> str:
+    if chosen := snapshot.collection.labels.get(str(cluster_id)):
+        return str(chosen["label"])
+    index = snapshot.index
+    if index is None or not _reads_descriptions(index, access):
+        return f"cluster {cluster_id}"
+    return index.model.clusters.descriptions[index.cluster_ids.index(cluster_id)]["label"]
 
 
-def label_of(snapshot: Snapshot, index: Index, place: int) -> str:
-    chosen = snapshot.collection.labels.get(str(index.cluster_ids[place]))
-    return str(chosen["label"]) if chosen else index.model.descriptions[place]["label"]
-
-
-def list_clusters(snapshot: Snapshot) -> list[dict[str, Any]]:
-    """Largest first. One whose documents were all deleted is gone at once."""
+def list_clusters(snapshot: Snapshot, access: Access = UNRESTRICTED) -> list[dict[str, Any]]:
+    """Largest first. One with no open document is not listed."""
     if (index := snapshot.index) is None:
         return []
-    found = [
-        _summary(snapshot, index, place) for place, size in enumerate(index.cluster_sizes) if size
-    ]
+    held = np.flatnonzero(_sizes(index, access)).tolist()
+    found = [_summary(snapshot, index, position, access) for position in held]
     return sorted(found, key=lambda cluster: (-cluster["size"], cluster["id"]))
 
 
-def cluster_detail(snapshot: Snapshot, cluster_id: int) -> dict[str, Any]:
-    index, place = _find(snapshot, cluster_id)
-    core = Probe.blend([Probe.at(index, row) for row in _core_rows(index, place)], 1)
-    typical = rank(
-        index, Query([core], []), Options(limit=TYPICAL_DOCUMENTS, scope="cluster", per_company=1)
-    )
-    likeness = index.model.centres @ index.model.centres[place]
+def cluster_detail(
+    snapshot: Snapshot, cluster_id: int, access: Access = UNRESTRICTED
+) -> dict[str, Any]:
+    index, position = _find(snapshot, cluster_id, access)
+    core = Seed.blend([Seed.at(index, row) for row in _core_rows(index, position, access)], 1)
+    core.points = ()
+
+    def find(index: Index) -> Any:
+        return search(index, Query([core]), _TYPICAL, Context(access), lambda _: [])
+
+    typical = snapshot.search(index, find, lambda hits: [hit.row for hit in hits])[1]
+    centres, sizes = index.model.clusters.centres, _sizes(index, access)
+    likeness = np.clip(centres @ centres[position], 0, 1)
     others = [
-        other
-        for other in np.argsort(-likeness).tolist()
-        if other != place and index.cluster_sizes[other]
+        other for other in np.argsort(-likeness).tolist() if other != position and sizes[other]
     ]
-    return _summary(snapshot, index, place) | {
-        "typical_documents": [
-            index.card_of(row) | {"score": score}
-            for row, score in zip(typical.rows, typical.scores, strict=True)
-        ],
+    return _summary(snapshot, index, position, access) | {
+        "typical_documents": [hit.as_dict() for hit in typical],
         "neighbours": [
-            _named(snapshot, index, other)
-            | {"similarity": round(float(np.clip(likeness[other], 0, 1)), 4)}
+            _named(snapshot, index, other, access) | {"similarity": round(likeness.item(other), 4)}
             for other in others[:NEIGHBOURS]
         ],
     }
 
 
 def set_label(service: Service, snapshot: Snapshot, cluster_id: int, label: str | None) -> None:
-    """None goes back to the model's label. The typical documents let the label find an heir to the cluster."""
-    index, place = _find(snapshot, cluster_id)
+    """None goes back to the model's label. Typical documents let a label find its cluster's heir."""
+    index, position = _find(snapshot, cluster_id, UNRESTRICTED)
     with service.db.write() as connection:
         if locked := collections.by_id(connection, snapshot.collection.id, locked=True):
             labels = {key: value for key, value in locked.labels.items() if key != str(cluster_id)}
             if label is not None:
-                typical = [index.id_at(row) for row in _core_rows(index, place)]
+                typical = [index.id_at(row) for row in _core_rows(index, position, UNRESTRICTED)]
                 labels[str(cluster_id)] = {"label": label, "documents": typical}
             collections.change(connection, locked, labels=labels)
 
 
-def document_cluster(service: Service, snapshot: Snapshot, document_id: str) -> dict[str, Any]:
-    index, row = place_document(service, snapshot, document_id)
-    model, place = index.model, index.labels.item(row)
-    shares = memberships(
-        index.take(np.array([row])).vectors, model.centres, model.sharpness, np.array([place])
-    )[0]
-    likely = [other for other in np.argsort(-shares).tolist() if shares[other] >= LEAST_MEMBERSHIP]
-    likely = [place, *(other for other in likely if other != place and index.cluster_sizes[other])]
+def document_cluster(
+    snapshot: Snapshot, document_id: str, access: Access = UNRESTRICTED
+) -> dict[str, Any]:
+    index, row = find_document(snapshot, document_id, access)
+    clusters, position = index.model.clusters, index.clusters.item(row)
+    vectors = index.model.space.clustering_vectors(index.vectors_at(np.array([row])))
+    shares = memberships(vectors, clusters.centres, clusters.sharpness, np.array([position]))[0]
+    is_likely = (shares >= LEAST_MEMBERSHIP) & (_sizes(index, access) > 0)
+    others = [other for other in np.argsort(-shares).tolist() if is_likely[other]]
+    likely = list(dict.fromkeys([position, *others]))
     total = shares[likely].sum()
-    return _summary(snapshot, index, place) | {
+    return _summary(snapshot, index, position, access) | {
         "memberships": [
-            _named(snapshot, index, other) | {"probability": float(shares[other] / total)}
+            _named(snapshot, index, other, access) | {"probability": float(shares[other] / total)}
             for other in likely
         ]
     }
 
 
 def document_terms(
-    service: Service, snapshot: Snapshot, document_id: str, limit: int
+    service: Service,
+    snapshot: Snapshot,
+    document_id: str,
+    limit: int,
+    access: Access = UNRESTRICTED,
 ) -> list[dict[str, Any]]:
-    index, row = place_document(service, snapshot, document_id)
-    features, weights = index.top_terms_at(row)
-    squares = weighted_terms(index.model, features, (weights / WEIGHT_UNIT) ** 2)
-    spellings = spell(index.model, squares, service.read(snapshot.collection.id, [document_id]))
-    found = [(spellings[term], square) for term, square in squares.items() if term in spellings]
-    return [
-        {"term": term, "weight": round(min(square**0.5, 1), 4)} for term, square in found[:limit]
-    ]
+    index, row = find_document(snapshot, document_id, access)
+    stored = service.read(snapshot.collection.id, [document_id])
+    terms = own_terms(index, row, access.visible(stored[0])) if stored else {}
+    return [{"term": term, "weight": weight} for term, weight in terms.items()][:limit]
 
 
 def cluster_trends(snapshot: Snapshot, options: TrendOptions) -> dict[str, Any]:
-    """Shares are of all documents that pass the filters, so choosing clusters does not change them."""
+    """Shares are of all documents that pass the filters, so choosing clusters leaves them alone."""
     reply: dict[str, Any] = {
         "interval": options.interval,
         "periods": [],
@@ -154,60 +152,74 @@ def cluster_trends(snapshot: Snapshot, options: TrendOptions) -> dict[str, Any]:
         return reply
     Criteria(cluster=options.cluster).passing(index)  # refuses an unknown cluster
     mask = options.model_copy(update={"cluster": []}).passing(index)
-    rows, dates = index.between("posted_at", DATE, high=time.time() + _FURTHEST_POSTING_SECONDS)
-    rows, dates = rows[mask[rows]], dates[mask[rows]]
+    posted = index.mark("posted_at")
+    rows = np.flatnonzero(mask & (posted <= time.time() + _FURTHEST_POSTING_SECONDS))
     periods, counts = trends.count_by_period(
-        dates, index.labels[rows], len(index.cluster_ids), options.interval, options.periods
+        posted[rows],
+        index.clusters[rows],
+        len(index.cluster_ids),
+        options.interval,
+        options.periods,
     )
     totals = counts.sum(axis=0)
-    for place, sizes in enumerate(counts):
-        if sizes.any() and (not options.cluster or index.cluster_ids[place] in options.cluster):
+    for position, sizes in enumerate(counts):
+        if sizes.any() and (not options.cluster or index.cluster_ids[position] in options.cluster):
             direction, change = trends.trend(sizes, totals)
-            shares = np.round(sizes / np.maximum(totals, 1), 4).tolist()
             series = {
                 "sizes": sizes.tolist(),
-                "shares": shares,
+                "shares": np.round(sizes / np.maximum(totals, 1), 4).tolist(),
                 "trend": direction,
                 "change": round(change, 4),
             }
-            reply["items"].append(_named(snapshot, index, place) | series)
+            reply["items"].append(_named(snapshot, index, position, UNRESTRICTED) | series)
     reply["items"].sort(key=lambda item: -item["change"])
-    return reply | {
-        "periods": periods,
-        "totals": totals.tolist(),
-        "undated": int(mask.sum()) - len(rows),
-    }
+    undated = int(mask.sum()) - len(rows)
+    return reply | {"periods": periods, "totals": totals.tolist(), "undated": undated}
 
 
-def _find(snapshot: Snapshot, cluster_id: int) -> tuple[Index, int]:
+def _reads_descriptions(index: Index, access: Access) -> bool:
+    """Labels and top terms are made of all documents' titles and texts."""
+    return not access.filters and access.allows("title") and access.allows("text")
+
+
+def _shown(index: Index, access: Access) -> Array:
+    return np.asarray(index.open().rows & access.admitted(index))
+
+
+def _sizes(index: Index, access: Access) -> Array:
+    def count() -> Array:
+        return np.bincount(index.clusters[_shown(index, access)], minlength=len(index.cluster_ids))
+
+    return index.memo.get(("sizes", access.filters, index.open().until), count)
+
+
+def _find(snapshot: Snapshot, cluster_id: int, access: Access) -> tuple[Index, int]:
     index = snapshot.index
-    if (
-        index
-        and cluster_id in index.cluster_ids
-        and index.cluster_sizes[place := index.cluster_ids.index(cluster_id)]
-    ):
-        return index, place
-    raise NotFound(
-        f"There is no cluster {cluster_id}; GET /clusters lists them", "cluster_not_found"
-    )
+    if index and cluster_id in index.cluster_ids:
+        position = index.cluster_ids.index(cluster_id)
+        if _sizes(index, access)[position]:
+            return index, position
+    raise NotFound(f"There is no cluster {cluster_id} with open documents", "cluster_not_found")
 
 
-def _named(snapshot: Snapshot, index: Index, place: int) -> dict[str, Any]:
-    return {"id": index.cluster_ids[place], "label": label_of(snapshot, index, place)}
+def _named(snapshot: Snapshot, index: Index, position: int, access: Access) -> dict[str, Any]:
+    cluster_id = index.cluster_ids[position]
+    return {"id": cluster_id, "label": label_of(snapshot, cluster_id, access)}
 
 
-def _summary(snapshot: Snapshot, index: Index, place: int) -> dict[str, Any]:
-    top_terms = index.model.descriptions[place]["top_terms"]
-    return _named(snapshot, index, place) | {
-        "size": index.cluster_sizes[place],
-        "top_terms": top_terms,
+def _summary(snapshot: Snapshot, index: Index, position: int, access: Access) -> dict[str, Any]:
+    description = index.model.clusters.descriptions[position]
+    return _named(snapshot, index, position, access) | {
+        "size": _sizes(index, access).item(position),
+        "top_terms": description["top_terms"] if _reads_descriptions(index, access) else [],
     }
 
 
-def _core_rows(index: Index, place: int) -> list[int]:
+def _core_rows(index: Index, position: int, access: Access) -> list[int]:
     """The members nearest to the centre, from an even sample if there are many."""
-    rows = np.flatnonzero((index.labels == place) & index.alive)
+    rows = np.flatnonzero((index.clusters == position) & _shown(index, access))
     rows = rows[:: len(rows) // _CORE_CANDIDATES + 1]
-    likeness = dot(index.take(rows).vectors, quantise(index.model.centres[place]))
+    vectors = index.model.space.clustering_vectors(index.vectors_at(rows))
+    likeness = vectors @ index.model.clusters.centres[position]
     core: list[int] = rows[np.argsort(-likeness, kind="stable")[:_CORE_ROWS]].tolist()
     return core

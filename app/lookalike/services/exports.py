@@ -61,7 +61,5 @@ def _with_clusters(
             yield Exported(body, None, None)
         else:
             yield Exported(
-                body,
-                index.cluster_at(row),
-                clusters.label_of(snapshot, index, index.labels.item(row)),
+                body, index.cluster_at(row), clusters.label_of(snapshot, index.cluster_at(row))
             )

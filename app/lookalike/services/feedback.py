@@ -1,29 +1,24 @@
 """Recording what users do, reading it back, and forgetting it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+import orjson
+from pydantic import BaseModel, ConfigDict, Field
 
-from lookalike.documents import check_id
-from lookalike.runtime.service import Service, unknown_document
+from lookalike.documents import to_iso
+from lookalike.runtime.service import Service
+from lookalike.search.access import UNRESTRICTED, Access
+from lookalike.search.options import DocumentId, UserName
 from lookalike.search.taste import Event, Kind
 from lookalike.store import collections, documents, feedback
+from lookalike.store.database import Connection
 
-MAX_USER_BYTES = 256
-_TEXT_OR_INTEGER = WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "integer"}]})
+__all__ = ["Event", "Feedback", "describe", "forget", "history", "record"]
 
-
-def check_user(value: object) -> str:
-    if len((user := check_id(value)).encode()) > MAX_USER_BYTES:
-        raise ValueError(f"is longer than {MAX_USER_BYTES} bytes")
-    return user
-
-
-DocumentId = Annotated[str, BeforeValidator(check_id), _TEXT_OR_INTEGER]
-UserName = Annotated[str, BeforeValidator(check_user), _TEXT_OR_INTEGER]
+MOST_EVENTS = 5000  # of one user's newest, read for a recommendation
 
 
 class Feedback(BaseModel):
@@ -37,32 +32,63 @@ class Feedback(BaseModel):
     )
 
 
-def record(service: Service, collection: str, items: Sequence[Feedback]) -> None:
-    """All or nothing. Items without a time count as happening in their order."""
+def record(
+    service: Service, collection: str, items: Sequence[Feedback], access: Access = UNRESTRICTED
+) -> tuple[int, list[str]]:
+    """How many items were stored, and the ids that no document has.
+
+    Items without a time count as happening in their order.
+    """
     now = time.time()
     events = []
-    for place, item in enumerate(items, 1 - len(items)):
-        at = (
-            now + place * 1e-6
-            if item.at is None
-            else item.at.replace(tzinfo=item.at.tzinfo or UTC).timestamp()
-        )
-        events.append((item.user, item.id, str(item.kind), min(at, now)))
+    for position, item in enumerate(items, 1 - len(items)):
+        at = now + position * 1e-6
+        if item.at is not None:
+            at = min(item.at.replace(tzinfo=item.at.tzinfo or UTC).timestamp(), now)
+        events.append((item.user, item.id, str(item.kind), at))
+    ids = dict.fromkeys(item.id for item in items)
     with service.db.write() as connection:
         locked = collections.lock(connection, collection, create=False)
-        known = documents.existing(connection, locked.id, list({item.id for item in items}))
-        for item in items:
-            if item.id not in known:
-                raise unknown_document(collection, item.id)
+        known = _in_sight(connection, locked.id, ids, access)
+        events = [event for event in events if event[1] in known]
         feedback.record(connection, locked.id, events)
+    return len(events), [key for key in ids if key not in known]
 
 
 def history(service: Service, collection_id: int, user: str) -> list[Event]:
     """Newest first."""
     with service.db.read() as connection:
-        return [Event(*row) for row in feedback.history(connection, collection_id, user)]
+        rows = feedback.history(connection, collection_id, user, MOST_EVENTS)
+    return [Event(*row) for row in rows]
 
 
-def forget(service: Service, collection: str, user: str) -> None:
+def describe(
+    service: Service, collection: str, user: str, access: Access = UNRESTRICTED
+) -> list[dict[str, Any]]:
+    """All of it, newest first."""
+    with service.db.read() as connection:
+        collection_id = collections.get(connection, collection).id
+        rows = feedback.history(connection, collection_id, user)
+        known = _in_sight(connection, collection_id, (key for key, _, _ in rows), access)
+    return [{"id": key, "kind": kind, "at": to_iso(at)} for key, kind, at in rows if key in known]
+
+
+def forget(service: Service, collection: str, user: str, access: Access = UNRESTRICTED) -> None:
     with service.db.write() as connection:
-        feedback.forget(connection, collections.get(connection, collection).id, user)
+        collection_id = collections.get(connection, collection).id
+        ids = None
+        if access.filters:
+            rows = feedback.history(connection, collection_id, user)
+            ids = _in_sight(connection, collection_id, (key for key, _, _ in rows), access)
+        feedback.forget(connection, collection_id, user, ids)
+
+
+def _in_sight(
+    connection: Connection, collection_id: int, ids: Iterable[str], access: Access
+) -> set[str]:
+    """Those of the documents that exist for the caller."""
+    distinct = list(set(ids))
+    if not access.filters:
+        return documents.existing(connection, collection_id, distinct)
+    bodies = documents.bodies(connection, collection_id, distinct)
+    return {key for key, body in bodies.items() if access.admits(orjson.loads(body))}

@@ -2,16 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from types import SimpleNamespace
-from typing import Any, Literal, Self, get_args
+from typing import Literal, Self, get_args
 
 import orjson
 
 from lookalike.documents import Document
-from lookalike.engine.fields import Fields
 from lookalike.errors import Forbidden, Unauthorized
 from lookalike.runtime.service import Service, unknown_document
-from lookalike.search.filters import parse_filter
+from lookalike.search.access import UNRESTRICTED, Access
 from lookalike.services import documents
 from lookalike.store.documents import Stored
 
@@ -28,35 +26,6 @@ _REQUIREMENTS: dict[Need, str] = {
     "import": "the admin key, or a key with the action write and no filter",
     "admin": "the admin key",
 }
-
-
-@dataclass(frozen=True)
-class Access:
-    fields: frozenset[str] | None = None
-    filters: tuple[str, ...] = ()
-    closed: bool = True
-
-    def allows(self, field: str) -> bool:
-        if self.fields is None or field == "id":
-            return True
-        return any(field == name or field.startswith(f"{name}.") for name in self.fields)
-
-    def admits(self, document: Document) -> bool:
-        part: Any = SimpleNamespace(fields=Fields.of([document]))
-        conditions = map(parse_filter, self.filters)
-        return all(bool(len(each.rows_in(part))) != each.negated for each in conditions)
-
-    def visible(self, document: Document, prefix: str = "") -> Document:
-        shown = {}
-        for name, value in document.items():
-            if self.allows(prefix + name):
-                shown[name] = value
-            elif isinstance(value, dict) and (inner := self.visible(value, f"{prefix}{name}.")):
-                shown[name] = inner
-        return shown
-
-
-UNRESTRICTED = Access()
 
 
 @dataclass(frozen=True)

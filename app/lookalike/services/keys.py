@@ -19,7 +19,8 @@ from lookalike.config import split_on_commas
 from lookalike.documents import to_iso, to_timestamp
 from lookalike.errors import NotFound
 from lookalike.runtime.service import COLLECTION_PATTERN, Service
-from lookalike.search.filters import MAX_FILTERS, parse_filter
+from lookalike.search.conditions import parse_filter
+from lookalike.search.filters import MAX_FILTERS
 from lookalike.services.grants import EVERYTHING, EXPIRED_KEY, WRONG_KEY, Action, Grant
 from lookalike.store import keys
 

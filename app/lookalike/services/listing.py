@@ -1,23 +1,16 @@
 """Lists of documents and deletes in bulk, by the same criteria."""
 
 import time
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import orjson
 from pydantic import Field
 
-from lookalike.documents import Document
-from lookalike.engine.arrays import Array
-from lookalike.engine.corpus import CARD_FIELDS
-from lookalike.engine.fields import DATE, NUMBER, TEXT, fold
 from lookalike.errors import InvalidInput
-from lookalike.runtime.live import Snapshot
 from lookalike.runtime.service import Service
-from lookalike.search.filters import kinds_of
-from lookalike.search.index import Index
-from lookalike.search.listing import Criteria, first_by_id, first_by_value
+from lookalike.runtime.snapshot import Snapshot
+from lookalike.search.access import UNRESTRICTED, Access
+from lookalike.search.listing import Criteria, first_by_id
 from lookalike.store import collections, documents
 
 
@@ -36,6 +29,7 @@ class Listing(Criteria):
 class Page(NamedTuple):
     bodies: list[bytes]
     total: int
+    warnings: tuple[str, ...] = ()
 
 
 def plain_page(service: Service, collection: str, listing: Listing) -> Page:
@@ -50,87 +44,44 @@ def plain_page(service: Service, collection: str, listing: Listing) -> Page:
     return Page([body for _, body in rows], stored.documents - expired)
 
 
-def page(service: Service, snapshot: Snapshot, listing: Listing) -> Page:
+def page(
+    service: Service, snapshot: Snapshot, listing: Listing, access: Access = UNRESTRICTED
+) -> Page:
     if (index := snapshot.index) is None:
         return Page([], 0)
-    mask = listing.passing(index)
-    ids = _first(
-        service, snapshot, index, mask, listing.sort or "id", listing.offset + listing.limit
-    )[listing.offset :]
+    warnings: list[str] = []
+    mask = listing.passing(index, access, warnings)
+    count = listing.offset + listing.limit
+    ids = listing.first(index, mask, listing.sort or "id", count, access, warnings)
+    ids = ids[listing.offset :]
     with service.db.read() as connection:
         bodies = documents.bodies(connection, snapshot.collection.id, ids)
-    return Page([bodies[key] for key in ids if key in bodies], int(np.count_nonzero(mask)))
+    found = [bodies[key] for key in ids if key in bodies]
+    return Page(found, int(np.count_nonzero(mask)), tuple(dict.fromkeys(warnings)))
 
 
-def matching_ids(snapshot: Snapshot, criteria: Criteria) -> list[str]:
+def matching_ids(
+    snapshot: Snapshot, criteria: Criteria, access: Access = UNRESTRICTED
+) -> list[str]:
     """In the order of the ids."""
-    if snapshot.index is None:
+    if (index := snapshot.index) is None:
         return []
-    return first_by_id(snapshot.index, criteria.passing(snapshot.index), len(snapshot.index.alive))
+    return first_by_id(index, criteria.passing(index, access), len(index.alive))
 
 
-def remove_matching(service: Service, snapshot: Snapshot, criteria: Criteria) -> int:
-    """A document that was rewritten after the snapshot was taken may no longer match, so it stays."""
+def remove_matching(
+    service: Service, snapshot: Snapshot, criteria: Criteria, access: Access = UNRESTRICTED
+) -> int:
+    """A document that was rewritten after the snapshot may no longer match, so it stays."""
     if not criteria.narrows:
         raise InvalidInput(
-            "Name what to delete with filter, q, near or cluster; DELETE /collections/{name} deletes everything"
+            "Name what to delete with filter, q, near or cluster; "
+            "DELETE /collections/{name} deletes everything"
         )
-    ids = matching_ids(snapshot, criteria)
+    ids = matching_ids(snapshot, criteria, access)
     with service.db.write() as connection:
         locked = collections.by_id(connection, snapshot.collection.id, locked=True)
         if locked is None:
             return 0
         rewritten = set(documents.changed_ids(connection, locked, snapshot.collection.revision))
         return documents.remove(connection, locked, [key for key in ids if key not in rewritten])
-
-
-def _first(
-    service: Service, snapshot: Snapshot, index: Index, mask: Array, sort: str, count: int
-) -> list[str]:
-    name, falling = sort.removeprefix("-").strip(), sort.startswith("-")
-    if name == "id":
-        return (
-            first_by_id(index, mask, len(mask))[::-1][:count]
-            if falling
-            else first_by_id(index, mask, count)
-        )
-    kinds = kinds_of(index, name)
-    ids: list[str] = []
-    if name not in CARD_FIELDS and (DATE in kinds or NUMBER in kinds):
-        values = index.column(name, DATE if DATE in kinds else NUMBER)
-        ids = first_by_value(index, mask & ~np.isnan(values), -values if falling else values, count)
-        mask = mask & np.isnan(values)
-    if len(ids) == count or TEXT not in kinds:
-        return ids + first_by_id(index, mask, count - len(ids))
-
-    # The index holds no order of texts, so these are read.
-    texts = {
-        each["id"]: _sort_text(each, name)
-        for each in _holding(service, snapshot, index, mask, name)
-    }
-    by_id = sorted(texts)
-    ids += sorted(filter(texts.__getitem__, by_id), key=texts.__getitem__, reverse=falling)
-    return [*ids, *(key for key in by_id if not texts[key])][:count]
-
-
-def _holding(
-    service: Service, snapshot: Snapshot, index: Index, mask: Array, name: str
-) -> Iterator[Document]:
-    """Enough of each passing document to show this field."""
-    rows = np.flatnonzero(mask).tolist()
-    for start in range(0, len(rows), documents.BATCH_ROWS):
-        batch = rows[start : start + documents.BATCH_ROWS]
-        if name in CARD_FIELDS:
-            yield from map(index.card_of, batch)
-        else:
-            yield from service.read(snapshot.collection.id, list(map(index.id_at, batch)))
-
-
-def _sort_text(value: object, name: str) -> str:
-    for part in [name] if isinstance(value, dict) and name in value else name.split("."):
-        value = value.get(part) if isinstance(value, dict) else None
-    return (
-        ""
-        if value in (None, [])
-        else fold(value if isinstance(value, str) else orjson.dumps(value).decode())[:200]
-    )

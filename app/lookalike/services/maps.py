@@ -40,7 +40,7 @@ def run(running: RunningTask) -> dict[str, Any]:
     running.progress(0.1, "Laying out the map")
     snapshot = running.service.live.wait_for(running.collection.name)
     result = analyses.basis(snapshot.collection) | {"ids": [], "places": [], "sampled": False}
-    if (index := snapshot.index) is None or not len(rows := np.flatnonzero(index.current())):
+    if (index := snapshot.index) is None or not len(rows := np.flatnonzero(index.open().rows)):
         return result
     chosen = np.sort(np.random.default_rng(options.seed).permutation(rows)[: options.sample])
     vectors = _vectors(index, chosen)
@@ -72,17 +72,17 @@ def points(
     for row, (x, y) in _current_places(
         index, found.result, set(written), found.task.params["sample"]
     ).items():
-        card = index.card_of(row)
+        card = index.card_at(row)
         items.append(
             {
                 "id": card["id"],
-                "title": card["title"],
+                "title": card.get("title"),
                 "x": x,
                 "y": y,
                 "cluster": index.cluster_at(row),
             }
         )
-    total = int(np.count_nonzero(index.current()))
+    total = int(np.count_nonzero(index.open().rows))
     named = [
         {key: each[key] for key in ("id", "label")} for each in clusters.list_clusters(snapshot)
     ]
@@ -99,7 +99,7 @@ def _current_places(
     index: Index, stored: dict[str, Any], written: set[str], most: int
 ) -> dict[int, list[float]]:
     """By row. Deleted and expired documents go. Rewritten ones move, and new ones join while there is room."""
-    current = index.current()
+    current = index.open().rows
 
     def rows_of(ids: list[str]) -> dict[str, int]:
         return {key: row for key in ids if (row := index.row_of(key)) is not None and current[row]}
@@ -123,4 +123,4 @@ def _current_places(
 
 
 def _vectors(index: Index, rows: Array) -> Array:
-    return unit_rows(index.take(rows).vectors.astype(np.float32))
+    return unit_rows(index.vectors_at(rows).astype(np.float32))

@@ -9,6 +9,7 @@ from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput, NotFound, describe_validation
 from lookalike.runtime import fitting, queue, upkeep
 from lookalike.runtime.service import Service
+from lookalike.search.options import check_profiles
 from lookalike.store import collections, reports, tasks
 from lookalike.store.collections import Collection
 from lookalike.store.tasks import Task
@@ -34,7 +35,7 @@ def run_fit(running: queue.RunningTask) -> dict[str, Any]:
 
 
 def change_settings(service: Service, name: str, changes: dict[str, Any]) -> Settings:
-    """A null puts a setting back to its default. Any real change queues a refit."""
+    """A null puts a setting back to its default. A change that shapes the model queues a refit."""
     with service.db.write() as connection:
         locked = collections.lock(connection, name)
         merged = locked.settings | changes
@@ -47,8 +48,11 @@ def change_settings(service: Service, name: str, changes: dict[str, Any]) -> Set
             )
         except ValidationError as error:
             raise InvalidInput(describe_validation(error.errors()), "invalid_settings") from None
-        if settings != Settings(**locked.settings):
-            stored = settings.model_dump(mode="json", exclude_defaults=True)
+        check_profiles(settings.profiles)
+        stored = settings.model_dump(mode="json", exclude_defaults=True)
+        if settings.for_fitting() == Settings(**locked.settings).for_fitting():
+            collections.change(connection, locked, settings=stored)
+        else:
             collections.advance(connection, locked, int(locked.documents > 0), settings=stored)
             if locked.documents:
                 tasks.enqueue(connection, locked.id, tasks.FIT, {})

@@ -1,209 +1,157 @@
 """Similar documents: to one, to a text, to several liked ones, or to a user's taste."""
 
-import time
-from collections.abc import Sequence
-from typing import Any
-
-import orjson
-from pydantic import Field
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, TypeVar
 
 from lookalike.documents import Document
-from lookalike.engine.corpus import CARD_FIELDS, TermCounts, tokenise
-from lookalike.engine.space import VECTOR_UNIT
-from lookalike.errors import InvalidInput
-from lookalike.runtime.live import Snapshot
-from lookalike.runtime.service import Service
-from lookalike.search import taste
-from lookalike.search.index import Index, Marks
-from lookalike.search.probes import Probe, dot
-from lookalike.search.ranking import Options, Query, Ranking, rank
-from lookalike.search.reasons import spell, weighted_terms
-from lookalike.services.clusters import label_of, place_document, with_current
-from lookalike.services.feedback import DocumentId, UserName, history
+from lookalike.engine.settings import RankingWeights
+from lookalike.runtime.service import Service, unknown_document
+from lookalike.runtime.snapshot import Snapshot
+from lookalike.search import queries
+from lookalike.search.hits import Hits
+from lookalike.search.index import Index
+from lookalike.search.options import Examples, Options
+from lookalike.search.plan import Context, Plan
+from lookalike.search.ranking import reads_documents, search
+from lookalike.search.selection import Query
+from lookalike.services import feedback
+from lookalike.services.clusters import label_of
+from lookalike.services.grants import ADMIN, Grant
 
-SHARED_TERMS = 8
-MAX_TEXT_CHARACTERS = 200_000
-_LONGEST_HEADLINE = 100
-_FITTING_HEADLINE = 0.2  # the likeness of its vector to that of the rest
-_MOST_REREADS = 3
-_NOTHING = b'{"cluster":null,"widened":false,"items":[],"missing":%b}'
+Asked = TypeVar("Asked", bound=Options)
+
+_QUICK_DEPTH = 100
+_NEWEST_READ_AGAIN = 100
 
 
-class Examples(Options):
-    text: str | None = Field(
-        None, max_length=MAX_TEXT_CHARACTERS, description="A pasted CV, ad or search"
+@dataclass(frozen=True)
+class _Prepared(Generic[Asked]):
+    options: Asked  # with their profile applied
+    context: Context
+    seeds_from: str | None  # another collection
+    is_light: bool
+
+
+def _prepare(snapshot: Snapshot, asked: Asked, grant: Grant) -> _Prepared[Asked]:
+    collection = snapshot.collection
+    options = asked.with_profile(collection.settings.get("profiles", {}))
+    options.require(grant.access)
+    if options.exclude_seen_by or getattr(options, "user", None):
+        grant.require("users", collection.name)
+    seeds_from = None if options.seed_collection == collection.name else options.seed_collection
+    if seeds_from:
+        grant.require("read", seeds_from)
+    weights = RankingWeights(**collection.settings.get("weights", {}))
+    is_heavy = (
+        snapshot.index is None
+        or snapshot.may_block
+        or reads_documents(snapshot.index, options)
+        or options.offset + options.limit > _QUICK_DEPTH
+        or any((seeds_from, options.exclude_seen_by, options.since))
+        or any((options.distinct, options.summary))
     )
-    like: list[DocumentId] = Field([], max_length=200)
-    unlike: list[DocumentId] = Field([], max_length=200)
-    user: UserName | None = Field(None, description="Add this user's feedback")
-
-
-def needs_sql(snapshot: Snapshot, options: Options) -> bool:
-    return options.explain or options.fields is not None or not snapshot.complete
-
-
-def to_document(service: Service, snapshot: Snapshot, document_id: str, options: Options) -> bytes:
-    """The reply as JSON. Unless `needs_sql`, it takes a fraction of a millisecond and never blocks."""
-    index, row = place_document(service, snapshot, document_id)
-    query = Query([Probe.at(index, row)], [index.marks_at(row)])
-    seeds = service.read(snapshot.collection.id, [document_id]) if options.explain else None
-    return _reply(service, snapshot, index, query, options, seeds) + b"}"
-
-
-def to_examples(service: Service, snapshot: Snapshot, examples: Examples) -> bytes:
-    text = (examples.text or "").strip()
-    if not (text or examples.like or examples.unlike or examples.user):
-        raise InvalidInput("Give at least one of text, like, unlike and user")
-    asked = list(dict.fromkeys(examples.like + examples.unlike))
-    if (index := snapshot.index) is None:
-        return _NOTHING % orjson.dumps(asked)
-
-    events = history(service, snapshot.collection.id, examples.user) if examples.user else []
-    likes, dislikes = taste.weigh(events, time.time())
-    top_weight = taste.KIND_WEIGHTS["apply"]
-    likes = {key: weight for key, weight in likes.items() if key not in examples.unlike}
-    likes |= dict.fromkeys(examples.like, top_weight)
-    dislikes = dict.fromkeys(examples.unlike, 1.0) | {
-        key: dislikes[key] for key in dislikes if key not in likes
-    }
-
-    if not snapshot.complete:
-        index = with_current(
-            service, snapshot, index, [*{*asked, *list(likes)[: taste.MOST_LIKES]}]
-        )
-    rows = {key: row for key in [*likes, *dislikes] if (row := index.row_of(key)) is not None}
-    liked = _probes(index, likes, rows, taste.MOST_LIKES)
-    disliked = _probes(index, dislikes, rows, taste.MOST_DISLIKES)
-    if text and (pasted := _text_probe(index, text)):
-        pasted.weight = top_weight
-        liked.append(pasted)
-
-    missing = orjson.dumps([key for key in asked if key not in rows])
-    if not liked and (text or examples.like or not (examples.user or disliked)):
-        return _NOTHING % missing
-    seen: list[Marks] = [index.marks_at(row) for row in rows.values()]
-    is_open = not (text or examples.like or examples.min_score)
-    query = Query(taste.interests(liked, disliked), seen, disliked, or_else_recent=is_open)
-    seeds = [{"text": text}] if text and not likes else None
-    return _reply(service, snapshot, index, query, examples, seeds) + b',"missing":%b}' % missing
-
-
-def _probes(
-    index: Index, weights: dict[str, float], rows: dict[str, int], most: int
-) -> list[Probe]:
-    probes = []
-    for key in sorted((key for key in weights if key in rows), key=lambda key: -weights[key])[
-        :most
-    ]:
-        probes.append(Probe.at(index, rows[key]))
-        probes[-1].weight = weights[key]
-    return probes
-
-
-def _text_probe(index: Index, text: str) -> Probe | None:
-    """A short first line is the title if it stands alone or fits the rest; atop a CV it is a person's name."""
-    headline, _, rest = text.partition("\n")
-    if len(headline) > _LONGEST_HEADLINE:
-        headline, rest = "", text
-    readings = [{"title": headline, "text": rest}, {"text": rest}, {"title": headline}]
-    embedding = index.model.space.embed(
-        TermCounts.of(tokenise(readings, index.model.settings), 3, index.model.settings)
+    return _Prepared(
+        options, Context(grant.access, weights, collection.id), seeds_from, not is_heavy
     )
-    fit = dot(embedding.vectors[1:2], embedding.vectors[2])[0] / VECTOR_UNIT**2
-    reading = 0 if fit >= _FITTING_HEADLINE or not embedding.weights[1].any() else 1
-    return Probe.of(index, embedding, reading) if embedding.weights[reading].any() else None
 
 
-def _current_ranking(
-    service: Service, snapshot: Snapshot, index: Index, query: Query, options: Options
-) -> tuple[Index, Ranking]:
-    """During a bulk load, hits that have changed are read again, so that none is deleted or fails a filter."""
-    ranking = rank(index, query, options)
-    tries = 0
-    while not snapshot.complete and any(map(index.is_outdated, ranking.rows)):
-        if (tries := tries + 1) > _MOST_REREADS:
-            index = index.without_outdated()
+class Search(Generic[Asked]):
+    """Some options on one snapshot. Searches with the same `key` share their preparation."""
+
+    def __init__(
+        self,
+        service: Service,
+        snapshot: Snapshot,
+        options: Asked,
+        grant: Grant = ADMIN,
+        key: Hashable = None,
+    ) -> None:
+        prepare = partial(_prepare, snapshot, options, grant)
+        if key is None or snapshot.index is None:
+            prepared = prepare()
         else:
-            more = rank(
-                index,
-                query,
-                options.model_copy(
-                    update={"offset": 0, "limit": (options.offset + options.limit) * 2}
-                ),
-            )
-            index = with_current(service, snapshot, index, list(map(index.id_at, more.rows)))
-        ranking = rank(index, query, options)
-    return index, ranking
+            prepared = snapshot.index.memo.get((key, grant, snapshot.collection.stamp), prepare)
+        self._service, self._snapshot, self._access = service, snapshot, grant.access
+        self.options, self._context = prepared.options, prepared.context
+        self._seeds_from, self._is_light = prepared.seeds_from, prepared.is_light
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether `to_document` takes a fraction of a millisecond, and never blocks."""
+        index = self._snapshot.index
+        return self._is_light and bool(index and Plan.is_ready(index, self.options, self._context))
+
+    def to_document(self, document_id: str) -> Hits:
+        options, name = self.options, self._snapshot.collection.name
+        seen = self._seen()
+        if self._seeds_from:
+            if (document := self._foreign([document_id]).get(document_id)) is None:
+                raise unknown_document(self._seeds_from, document_id)
+            return self._hits(seen, lambda index: queries.for_draft(index, document, options, seen))
+        if self._snapshot.index is None:
+            raise unknown_document(name, document_id)
+
+        def query(index: Index) -> Query:
+            if (row := self._access.row_of(index, document_id)) is None:
+                raise unknown_document(name, document_id)
+            return queries.for_row(index, row, options, seen)
+
+        return self._hits([document_id, *seen[:_NEWEST_READ_AGAIN]], query)
+
+    def to_examples(self: "Search[Examples]") -> Hits:
+        examples = self.options
+        queries.require_examples(examples)
+        asked = list(dict.fromkeys(examples.like + examples.unlike))
+        foreign = self._foreign(asked) if self._seeds_from else None
+        history, seen = self._history(examples.user), self._seen()
+        missing = [key for key in asked if key not in (foreign or {})]
+
+        def query(index: Index) -> Query:
+            made = queries.for_examples(index, examples, self._access, history, seen, foreign)
+            missing[:] = made.missing
+            return made
+
+        liked = [event.document_id for event in history[:_NEWEST_READ_AGAIN]]
+        hits = self._hits([*asked, *liked], query)
+        hits.missing = missing
+        return hits
+
+    def to_json(self, hits: Hits) -> bytes:
+        if hits.cluster is None:
+            return hits.to_json()
+        return hits.to_json(label_of(self._snapshot, hits.cluster, self._access))
+
+    def _hits(self, ids: Sequence[str], query: Callable[[Index], Query]) -> Hits:
+        """`ids` are the documents that the query is made from."""
+        snapshot = self._snapshot
+        if snapshot.index is None:
+            hits = Hits()
+            hits.cursor = f"{snapshot.collection.id}-{snapshot.collection.revision}"
+            return hits
+
+        def find(index: Index) -> Hits:
+            return search(index, query(index), self.options, self._context, self._read)
+
+        return snapshot.search(snapshot.holding(ids), find, _rows)[1]
+
+    def _read(self, ids: list[str]) -> list[Document]:
+        return self._service.read(self._snapshot.collection.id, ids)
+
+    def _history(self, user: str | None) -> list[feedback.Event]:
+        return feedback.history(self._service, self._snapshot.collection.id, user) if user else []
+
+    def _seen(self) -> list[str]:
+        return [event.document_id for event in self._history(self.options.exclude_seen_by)]
+
+    def _foreign(self, ids: list[str]) -> dict[str, Document]:
+        """Of another collection's documents, only what the caller may see shapes the search."""
+        collection = self._service.collection(self._seeds_from or "")
+        found = self._service.read(collection.id, [key for key in ids if "\0" not in key])
+        admitted = filter(self._access.admits, found)
+        return {document["id"]: self._access.visible(document) for document in admitted}
 
 
-def _reply(
-    service: Service,
-    snapshot: Snapshot,
-    index: Index,
-    query: Query,
-    options: Options,
-    seeds: Sequence[Document] | None,
-) -> bytes:
-    """A JSON object that is left open for more members."""
-    index, ranking = _current_ranking(service, snapshot, index, query, options)
-    if options.explain or options.fields is not None:
-        items = orjson.dumps(_detailed_hits(service, snapshot, index, ranking, options, seeds))
-    else:
-        items = b"[%b]" % b",".join(
-            [
-                b'{%b,"score":%.6f,"cluster":%d}'
-                % (index.card_at(row), score, index.cluster_at(row))
-                for row, score in zip(ranking.rows, ranking.scores, strict=True)
-            ]
-        )
-    cluster = None
-    if query.probes:
-        place = query.probes[0].place
-        cluster = {"id": index.cluster_ids[place], "label": label_of(snapshot, index, place)}
-    widened = b"true" if ranking.widened else b"false"
-    return b'{"cluster":%b,"widened":%b,"items":%b' % (orjson.dumps(cluster), widened, items)
-
-
-def _detailed_hits(
-    service: Service,
-    snapshot: Snapshot,
-    index: Index,
-    ranking: Ranking,
-    options: Options,
-    seeds: Sequence[Document] | None,
-) -> list[dict[str, Any]]:
-    names = CARD_FIELDS if options.fields is None else options.fields
-    documents = [index.card_of(row) for row in ranking.rows]
-    if not set(names) <= {"id", *CARD_FIELDS} or (options.explain and seeds is None):
-        stored = {
-            each["id"]: each
-            for each in service.read(snapshot.collection.id, [each["id"] for each in documents])
-        }
-        documents = [stored.get(card["id"], card) for card in documents]
-    hits = [
-        {"id": document["id"], **{name: document.get(name) for name in names}, "score": score}
-        | {"cluster": index.cluster_at(row)}
-        for document, row, score in zip(documents, ranking.rows, ranking.scores, strict=True)
-    ]
-    if options.explain:
-        shared = [
-            _shared_terms(index, row, probe)
-            for row, probe in zip(ranking.rows, ranking.probes, strict=True)
-        ]
-        spellings = spell(
-            index.model, (term for terms in shared for term in terms), seeds or documents
-        )
-        for hit, terms in zip(hits, shared, strict=True):
-            hit["shared_terms"] = [spellings[term] for term in terms if term in spellings][
-                :SHARED_TERMS
-            ]
-    return hits
-
-
-def _shared_terms(index: Index, row: int, probe: Probe | None) -> dict[int, float]:
-    if probe is None:
-        return {}
-    features, weights = index.top_terms_at(row)
-    return weighted_terms(
-        index.model, features, probe.term_weights.take(features) * weights.astype(float)
-    )
+def _rows(hits: Hits) -> list[int]:
+    return [hit.row for hit in hits]

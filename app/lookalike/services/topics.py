@@ -15,7 +15,7 @@ from lookalike.analyses.bags import Bags
 from lookalike.analyses.groups.options import Seed
 from lookalike.analyses.topics import Topics, fit_topics, topical_words, usual_topic_count
 from lookalike.documents import Document
-from lookalike.engine import model as bundle
+from lookalike.engine import modelfile
 from lookalike.engine.settings import Settings
 from lookalike.runtime.queue import RunningTask
 from lookalike.runtime.service import Service
@@ -69,7 +69,7 @@ def run(running: RunningTask) -> dict[str, Any]:
     ]
     return result | {
         "items": items,
-        "checksum": bundle.save(topics, _path(running.service, running.task)),
+        "checksum": modelfile.save(topics, _path(running.service, running.task)),
     }
 
 
@@ -158,13 +158,13 @@ def _open(service: Service, found: Stored) -> Topics | None:
             if found.result["items"]
             else None
         )
-    except bundle.UnusableModel:
+    except modelfile.UnusableModel:
         return None
 
 
 @lru_cache(16)
 def _load(path: Path, checksum: str) -> Topics:
-    plain = bundle.load_plain(path, checksum)
+    plain = modelfile.load_plain(path, checksum)
     # Copies, as an open memory map would keep a pruned file on disk.
     return Topics(
         np.array(plain["terms"]),

@@ -5,10 +5,11 @@ They are turned down rather than dropped, so they still break ties and can be se
 
 # Boards in most languages borrow the English ones.
 SENIORITY = """
-senior sr snr junior jr jnr mid entry level ii iii iv lead principal staff associate chief head vp svp avp vice
-president deputy intern internship trainee graduate experienced
-starszy starsza młodszy młodsza stażysta praktykant werkstudent praktikum stagiaire confirmé sénior júnior pleno
-medior старший младший ведущий стажер 高级 资深 中级 初级 实习 首席
+senior sr snr junior jr jnr mid entry level ii iii iv lead principal staff associate
+chief head vp svp avp vice president deputy intern internship trainee graduate
+experienced starszy starsza młodszy młodsza stażysta praktykant werkstudent praktikum
+stagiaire confirmé sénior júnior pleno medior старший младший ведущий стажер 高级 资深 中级 初级
+实习 首席
 """
 
 # Empty by themselves, but half of a trade's name in "product manager" or "full stack".
@@ -16,12 +17,26 @@ ROLES = "manager director assistant specialist full part"
 
 # Legal notices, benefits, terms of contract, and the padding of titles.
 CONDITIONS = """
-race color colour religion creed sex sexual orientation gender ancestry marital ethnicity citizenship veteran
-lesbian gay bisexual transgender eeo eoe affirmative discrimination discriminate regard regardless equal 401k pto
-diverse diversity inclusive clearance ts sci polygraph
-remote onsite hybrid time fulltime visa sponsorship bonus salary equity h1b
-hiring wanted urgent urgently vacancy multiple positions openings roles ok inc ltd llc gmbh com
+race color colour religion creed sex sexual orientation gender ancestry marital
+ethnicity citizenship veteran lesbian gay bisexual transgender eeo eoe affirmative
+discrimination discriminate regard regardless equal 401k pto diverse diversity inclusive
+clearance ts sci polygraph remote onsite hybrid time fulltime visa sponsorship bonus
+salary equity h1b hiring wanted urgent urgently vacancy multiple positions openings
+roles ok inc ltd llc gmbh com
 """
 
 # What a repost adds to a title without changing the job, as in "URGENT: Welder (m/f/d) - Remote".
-TITLE_PADDING = "urgent urgently hiring now wanted needed required vacancy immediate start remote hybrid m f d w h x"
+TITLE_PADDING = """
+urgent urgently hiring now wanted needed required vacancy immediate start remote hybrid repost
+reposted readvertised readvertisement advertised advert ref reference req m f d w h x
+"""
+
+# Each is the same title as the word that it stands for.
+ABBREVIATIONS = {
+    "sr": "senior",
+    "snr": "senior",
+    "jr": "junior",
+    "jnr": "junior",
+    "asst": "assistant",
+    "mgr": "manager",
+}

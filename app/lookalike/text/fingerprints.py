@@ -10,15 +10,8 @@ REPOST_OVERLAP = 0.7
 _NO_TRIPLE = np.uint32(0xFFFFFFFF)
 
 
-def title_keys(terms: Terms, owners: NDArray[np.int32], documents: int) -> Terms:
-    """A hash of each title's words, whatever their order."""
-    keys = np.zeros(documents, np.uint64)
-    np.add.at(keys, owners, combine(terms, terms))
-    return keys
-
-
 def fingerprints(terms: Terms, owners: NDArray[np.int32], documents: int) -> NDArray[np.uint8]:
-    """One-permutation MinHash: each triple falls in a bin, which keeps a byte of its least hash, or 0."""
+    """One-permutation MinHash: a triple falls in a bin, which keeps a byte of its least hash."""
     triples = terms
     for step in (1, 2):
         # Triples run past a text's end into zeros, so that the shortest texts have some too.

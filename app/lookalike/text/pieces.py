@@ -1,6 +1,6 @@
 """The first, rough cut of texts: runs of non-blanks, numbered.
 
-This is many times quicker than any pattern for words, which then only has to run once per distinct piece.
+This is many times quicker than a pattern for words, which then runs once per distinct piece.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _FOLD = bytes.maketrans(_BLANKS + bytes(range(65, 91)), b" " * len(_BLANKS) + by
 def split_on_blanks(
     texts: Sequence[str],
 ) -> tuple[list[bytes], NDArray[np.int32], NDArray[np.int32]]:
-    """The distinct pieces in UTF-8 with ASCII in lower case, the number of each use, and each text's first use."""
+    """The distinct pieces (UTF-8, ASCII in lower case), each use's piece, each text's first use."""
     import pyarrow as arrow  # a worker that only answers queries by id is spared its memory
     import pyarrow.compute
 

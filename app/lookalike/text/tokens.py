@@ -1,15 +1,16 @@
 """Job-aware tokens: the same path for one text and for thousands.
 
-A term is a 64-bit hash of a stem, so batches can be tokenised apart and merged with no shared vocabulary.
-Its two lowest bits say what kind of term it is.
+A term is a 64-bit hash of a stem, so batches can be tokenised apart and merged with no shared
+vocabulary. Its three lowest bits say what kind of term it is.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from importlib.metadata import version
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import regex
@@ -26,17 +27,17 @@ Key = TypeVar("Key", str, bytes)
 Value = TypeVar("Value")
 
 WORD = 0  # carries meaning
-TITLE = 1  # a word or pair of words, counted again because it stands in a title
-MUTED = (
-    2  # can be searched for but never shapes the model: a number, or one of the user's stop words
-)
+TITLE = 1  # a word, counted again because it stands in a title
+MUTED = 2  # can be searched for but never shapes the model: a number, or a user's stop word
 STOP = 3  # a function word
-KIND_BITS = np.uint64(3)
+PHRASE = 4  # a run of words
+TITLE_PAIR = 5  # two words in a row in a title
+KIND_BITS = np.uint64(7)
 
 CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{CJK}]"
 _WORDS = regex.compile(
-    rf"({CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)",
+    rf"({CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\ba/b\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)",
     regex.VERSION1,
 )
 # Addresses, and the elided letter of "c'est", which is not the language C.
@@ -61,7 +62,7 @@ class Tokens:
 
     terms: Terms
     texts: NDArray[np.int32]  # which text the word stands in
-    words: NDArray[np.intp]  # its place in `spellings`
+    words: NDArray[np.intp]  # its position in `spellings`
     _spell: Callable[[], list[str]]
 
     @cached_property
@@ -71,7 +72,32 @@ class Tokens:
 
     @cached_property
     def kinds(self) -> NDArray[np.uint8]:
-        return self.terms.astype(np.uint8) & np.uint8(KIND_BITS)
+        return kinds_of(self.terms)
+
+    def take(self, chosen: NDArray[Any]) -> "Tokens":
+        return Tokens(self.terms[chosen], self.texts[chosen], self.words[chosen], self._spell)
+
+    @staticmethod
+    def merge(parts: Sequence["Tokens"]) -> "Tokens":
+        """The parts' words in the order of their texts. Within a text, the parts keep their order."""
+        if len(parts) == 1:
+            return parts[0]
+        offsets = np.cumsum([0, *(part.spelling_count for part in parts)])
+        merged = Tokens(
+            np.concatenate([part.terms for part in parts]),
+            np.concatenate([part.texts for part in parts]),
+            np.concatenate([part.words + at for part, at in zip(parts, offsets, strict=False)]),
+            lambda: [word for part in parts for word in part.spellings[: part.spelling_count]],
+        )
+        return merged.take(np.argsort(merged.texts, kind="stable"))
+
+    @cached_property
+    def spelling_count(self) -> int:
+        return int(self.words.max(initial=-1)) + 1
+
+
+def kinds_of(terms: Terms) -> NDArray[np.uint8]:
+    return terms.astype(np.uint8) & np.uint8(KIND_BITS)
 
 
 def with_kind(terms: Terms, kind: int) -> Terms:
@@ -126,37 +152,90 @@ class _Memory(dict[Key, Value]):
         return value
 
 
-class Tokeniser:
-    """Call it with texts, which may hold HTML or Markdown. A stop word of several words mutes that phrase."""
+class _PhraseFinder:
+    """Finds the texts of some tokens, as phrases, among other tokens."""
 
-    def __init__(self, language: str = "en", stop_words: Sequence[str] = ()) -> None:
+    def __init__(self, phrases: Tokens) -> None:
+        sizes = np.bincount(phrases.texts)
+        self._by_size = {}
+        for size in np.unique(sizes[sizes > 0]).tolist()[::-1]:
+            hashes, starts = ngrams(phrases.terms, phrases.texts, size)
+            whole = sizes[phrases.texts[starts]] == size
+            distinct, first = np.unique(hashes[whole], return_index=True)
+            self._by_size[size] = (distinct, phrases.texts[starts[whole][first]])
+
+    def find(self, tokens: Tokens) -> Iterator[tuple[NDArray[Any], int, NDArray[Any]]]:
+        """For each size, longest first: where phrases start, that size, and which they are."""
+        for size, (wanted, numbers) in self._by_size.items():
+            hashes, starts = ngrams(tokens.terms, tokens.texts, size)
+            found = np.isin(hashes, wanted)
+            if found.any():
+                yield starts[found], size, numbers[np.searchsorted(wanted, hashes[found])]
+
+
+class Tokeniser:
+    """Call it with texts, which may hold HTML or Markdown.
+
+    A stop word of several words mutes that phrase. Each group of synonyms is read as its longest
+    member, so that "RN" keeps the "nurse" of "registered nurse".
+    """
+
+    def __init__(
+        self,
+        language: str = "en",
+        stop_words: Sequence[str] = (),
+        synonyms: Sequence[Sequence[str]] = (),
+    ) -> None:
         self._stem = (
             Stemmer.Stemmer(STEMMERS[language], 0).stemWord if language in STEMMERS else str
         )
         self._function_words = stop_words_of(language)
         self._spelt, self._analysed = _Memory(_words_of), _Memory(self._analyse)
         self._hashed = _Memory(self._hash_word)
-        phrases = self._split(stop_words)
-        sizes = np.bincount(phrases.texts, minlength=len(stop_words))
-        self._muted_by_size = {}
-        for size in np.unique(sizes[sizes > 0]).tolist():
-            hashes, starts = ngrams(phrases.terms, phrases.texts, size)
-            self._muted_by_size[size] = hashes[sizes[phrases.texts[starts]] == size]
+        self._muted = _PhraseFinder(self._split(stop_words))
+        members = [member for group in synonyms for member in group]
+        longest = [max(group, key=lambda member: len(member.split())) for group in synonyms]
+        readings = [name for name, group in zip(longest, synonyms, strict=True) for _ in group]
+        self._synonyms = _PhraseFinder(self._split(members))
+        self._readings = self._split(readings)
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
-        tokens = self._split(texts)
-        muted = np.zeros(len(tokens.terms), bool)
-        for size, phrases in self._muted_by_size.items():
-            hashes, starts = ngrams(tokens.terms, tokens.texts, size)
-            muted[starts[np.isin(hashes, phrases), None] + np.arange(size)] = True
-        if muted.any():
-            muted &= tokens.terms & KIND_BITS == WORD
+        tokens = self._with_synonyms(self._split(texts))
+        for starts, size, _ in self._muted.find(tokens):
+            muted = (starts[:, None] + np.arange(size)).ravel()
+            muted = muted[kinds_of(tokens.terms[muted]) == WORD]
             tokens.terms[muted] = with_kind(tokens.terms[muted], MUTED)
         return tokens
 
+    def _with_synonyms(self, tokens: Tokens) -> Tokens:
+        found = list(self._synonyms.find(tokens))
+        if not found:
+            return tokens
+        readings = self._readings
+        count = len(tokens.terms)
+        # Each word becomes a stretch of the tokens followed by the readings: itself, or nothing,
+        # or the reading of the synonym that it starts.
+        firsts, sizes = np.arange(count), np.ones(count, int)
+        taken = np.zeros(count, bool)
+        for starts, size, phrases in found:
+            covered = starts[:, None] + np.arange(size)
+            free = ~taken[covered].any(axis=1)
+            starts, phrases, covered = starts[free], phrases[free], covered[free]
+            taken[covered], sizes[covered] = True, 0
+            first = np.searchsorted(readings.texts, phrases)
+            firsts[starts] = count + first
+            sizes[starts] = np.searchsorted(readings.texts, phrases, "right") - first
+        sources = np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+        return Tokens(
+            np.append(tokens.terms, readings.terms)[sources],
+            np.repeat(tokens.texts, sizes),
+            np.append(tokens.words, readings.words + tokens.spelling_count)[sources],
+            lambda: tokens.spellings[: tokens.spelling_count] + readings.spellings,
+        )
+
     def _split(self, texts: Sequence[str]) -> Tokens:
         pieces, uses, text_starts = split_on_blanks([plain_text(text) for text in texts])
-        # Room for the vocabulary of a bulk load, which is given back once the batches are small again.
+        # A bulk load's vocabulary gets room, which is given back once batches are small again.
         for memory in (self._spelt, self._analysed, self._hashed):
             if len(memory) > _REMEMBERED_PIECES + 32 * len(pieces):
                 memory.clear()
@@ -190,10 +269,18 @@ class Tokeniser:
         else:
             kind = MUTED if word.removesuffix("k").isdigit() else WORD
         stem = self._stem(word).casefold() if kind == WORD else word
-        return (xxhash.xxh3_64_intdigest(stem.encode()) >> 2 << 2 | kind).to_bytes(8, "little")
+        return (xxhash.xxh3_64_intdigest(stem.encode()) >> 3 << 3 | kind).to_bytes(8, "little")
 
 
-@lru_cache(4)
-def tokeniser_for(language: str, stop_words: tuple[str, ...] = ()) -> Tokeniser:
+@lru_cache(16)
+def tokeniser_for(
+    language: str, stop_words: tuple[str, ...] = (), synonyms: tuple[tuple[str, ...], ...] = ()
+) -> Tokeniser:
     """A shared tokeniser, which keeps the stems that it has worked out."""
-    return Tokeniser(language, stop_words)
+    return Tokeniser(language, stop_words, synonyms)
+
+
+@cache
+def stemmer_version() -> str:
+    """Another version may cut words elsewhere, and its terms would then match no stored one."""
+    return f"{Stemmer.version()} {version('pystemmer')} {version('stopwordsiso')}"

@@ -51,7 +51,7 @@ def _capitalised(terms: Array, samples: list[str], settings: Settings) -> Array:
     pieces = Counter[str]()
     for sample in samples:
         pieces.update(sample.split())
-    tokens = settings.tokeniser(list(pieces))
+    tokens = settings.analyser.tokeniser(list(pieces))
     columns = find(tokens.terms, terms)
     columns, piece = columns[columns >= 0], tokens.texts[columns >= 0]
     uses = np.array(list(pieces.values()))[piece]

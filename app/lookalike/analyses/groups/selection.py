@@ -15,8 +15,8 @@ from scipy import sparse
 from lookalike.analyses.groups.options import GroupOptions, Period
 from lookalike.documents import Document, to_timestamp
 from lookalike.engine.arrays import Array, Sparse
-from lookalike.engine.corpus import id_key
 from lookalike.engine.fields import value_key
+from lookalike.engine.marks import key_of
 from lookalike.errors import InvalidInput
 
 MOST_POSTS = 100_000  # behind the profiles, and as many again behind the periods
@@ -111,7 +111,7 @@ def select(documents: Iterable[Document], options: GroupOptions) -> Selection:
     count = min(large, options.max_groups)
 
     # From here on, one entry for each post of each compared group: the newest first.
-    id_keys = np.fromiter(map(id_key, ids), np.uint64, len(ids))
+    id_keys = np.fromiter(map(key_of, ids), np.uint64, len(ids))
     post, group = np.asarray(posts)[groups < count], groups[groups < count]
     order = np.lexsort((id_keys[post], -np.asarray(times)[post]))
     post, group = post[order], group[order]

@@ -1,0 +1,93 @@
+"""The two forms in which a signal describes documents: a short vector, or its heaviest features.
+
+Both are whole numbers, which take a quarter of the memory and give equal documents equal scores.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lookalike.engine.arrays import Array, unit_rows
+
+VECTOR_UNIT = 127
+WEIGHT_UNIT = 255
+_RANK_BITS = 16
+
+
+def quantise(vectors: Array) -> Array:
+    """Rows of length VECTOR_UNIT, or of zeros."""
+    return np.asarray(np.rint(unit_rows(vectors) * VECTOR_UNIT), np.int8)
+
+
+@dataclass(frozen=True)
+class TopFeatures:
+    features: Array  # 32-bit hashes, heaviest first; padded with zeros
+    weights: Array  # rows of length WEIGHT_UNIT, or of zeros
+
+    @classmethod
+    def of(cls, features: Array, values: Array, row_starts: Array, most: int) -> Self:
+        """The heaviest of each row of a CSR matrix of up to 32,768 rows."""
+        count, sizes = len(row_starts) - 1, np.diff(row_starts)
+        rows = np.repeat(np.arange(count), sizes)
+        largest = (1 << _RANK_BITS) - 1
+        lightness = (largest * (1 - values / values.max(initial=1))).astype(np.int64)
+        # One sort of packed integers orders every row's features by falling weight.
+        packed = rows << 32 + _RANK_BITS | lightness << 32 | features
+        packed.sort()
+        ranks = np.arange(len(packed)) - np.repeat(row_starts[:-1], sizes)
+        kept = np.flatnonzero(ranks < most)
+        packed, cells = packed[kept], rows[kept] * most + ranks[kept]
+
+        top, weights = np.zeros(count * most, np.uint32), np.zeros(count * most, np.float32)
+        top[cells] = packed & 0xFFFFFFFF
+        weights[cells] = largest - (packed >> 32 & largest)
+        scaled = np.rint(unit_rows(weights.reshape(count, most)) * WEIGHT_UNIT)
+        return cls(top.reshape(count, most), scaled.astype(np.uint8))
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        features = np.concatenate([part.features for part in parts])
+        return cls(features, np.concatenate([part.weights for part in parts]))
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(self.features.take(rows, 0), self.weights.take(rows, 0))
+
+
+@dataclass(frozen=True)
+class Encodings:
+    """A row per document for each signal, by the signal's name."""
+
+    dense: dict[str, Array]
+    sparse: dict[str, TopFeatures]
+
+    @property
+    def vectors(self) -> Array:
+        """Those of the words, on which clusters, cells and maps are made."""
+        return self.dense["vector"]
+
+    @classmethod
+    def of(cls, encoded: dict[str, Array | TopFeatures]) -> Self:
+        dense = {name: each for name, each in encoded.items() if isinstance(each, np.ndarray)}
+        sparse = {name: each for name, each in encoded.items() if isinstance(each, TopFeatures)}
+        return cls(dense, sparse)
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        return cls(
+            {name: np.concatenate([part.dense[name] for part in parts]) for name in first.dense},
+            {
+                name: TopFeatures.stack([part.sparse[name] for part in parts])
+                for name in first.sparse
+            },
+        )
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(
+            {name: vectors.take(rows, 0) for name, vectors in self.dense.items()},
+            {name: top.take(rows) for name, top in self.sparse.items()},
+        )

@@ -1,0 +1,89 @@
+"""From weighted terms to short vectors, in which different words for the same work lie close."""
+
+import numpy as np
+from scipy import sparse
+
+from lookalike.engine.arrays import Array, Sparse, row_chunks, unit_rows
+from lookalike.engine.params import Projection
+from lookalike.engine.terms import TermCounts
+from lookalike.engine.weights import Weights
+
+
+def main_axes(rows: Sparse, dimensions: int, power_iterations: int) -> Array:
+    """The leading right singular vectors as columns, and zeros where the rows have too few."""
+    from sklearn.utils.extmath import randomized_svd
+
+    axes = np.zeros((rows.shape[1], dimensions), np.float32)
+    if rows.nnz:
+        count = min(dimensions, *rows.shape)
+        _, strengths, found = randomized_svd(
+            rows, count, n_oversamples=16, n_iter=power_iterations, random_state=0
+        )
+        axes[:, :count] = found.T * (strengths > 1e-3 * strengths[0])
+    return axes
+
+
+def learn_projection(
+    weights: Weights,
+    sample_rows: Sparse,
+    document_weights: Array,
+    boilerplate: Sparse,
+    words: TermCounts,
+    params: Projection,
+) -> Array:
+    """Features × dimensions. `boilerplate` holds the directions to which it is made blind."""
+    balanced = sparse.diags_array(np.sqrt(document_weights)) @ sample_rows
+    axes = main_axes(balanced, params.dimensions, params.power_iterations)
+    axes = _blind_to(boilerplate, axes)
+    axes = _blind_to(boilerplate, _with_rare_terms(axes, weights, words, params))
+    spare = _random_directions(weights.feature_count - len(axes), params.dimensions)
+    return np.vstack([axes, params.rare_pull * spare])
+
+
+def clustering_scales(projected: Array, params: Projection) -> Array:
+    """What each axis counts in finding clusters, given a small collection's projected rows.
+
+    The axes that documents share are stressed, the more so the fewer they are: among a dozen ads,
+    two of one trade may share no word, and are alike only through a third.
+    """
+    strengths = np.linalg.norm(projected, axis=0)
+    scales = strengths ** min(params.blur_documents / len(projected), 3)
+    scales[params.small_dimensions :] = 0
+    return np.asarray(scales, np.float32)
+
+
+def _with_rare_terms(axes: Array, weights: Weights, words: TermCounts, params: Projection) -> Array:
+    """The main axes all but miss a rare trade, whose ads would then match the noise.
+
+    So each rare term gets a pull of its own: partly towards its documents, which keeps them in one
+    cluster, and partly in a random direction, which sets them apart within it.
+    """
+    words = words.take(slice(params.rare_sample_documents))
+    uses = words.document_frequencies()[np.searchsorted(words.terms, weights.terms)]
+    rare = np.flatnonzero(uses < params.rare_share * len(words))
+    if not len(rare):
+        return axes
+    features = weights.features_of(words.terms)
+    padded = np.pad(axes, [(0, weights.feature_count - len(axes)), (0, 0)])
+    towards = np.zeros((len(rare), axes.shape[1]), np.float32)
+    for chunk in row_chunks(len(words)):
+        rows = weights.apply(words.take(chunk), features).rows
+        towards += rows[:, rare].sign().T @ unit_rows(rows @ padded)
+    pulls = unit_rows(towards) + _random_directions(*towards.shape)
+    captured = np.linalg.norm(axes[rare], axis=1, keepdims=True) / params.captured_length
+    pulled = axes.copy()
+    pulled[rare] += params.rare_pull * np.maximum(1 - captured, 0) * pulls
+    return pulled
+
+
+def _random_directions(count: int, dimensions: int) -> Array:
+    return unit_rows(np.random.default_rng(count).standard_normal((count, dimensions), np.float32))
+
+
+def _blind_to(directions: Sparse, axes: Array) -> Array:
+    """The projection nearest to the given one that sends these directions to zero."""
+    if not directions.nnz:
+        return axes
+    overlaps = (directions @ directions.T).toarray()
+    amounts = np.linalg.lstsq(overlaps, directions @ axes, rcond=1e-4)[0]
+    return np.asarray(axes - directions.T @ amounts, np.float32)

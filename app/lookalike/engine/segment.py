@@ -1,0 +1,65 @@
+"""Documents laid out for searching. A model has one segment, and later writes make more."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lookalike.engine.arrays import Array, find
+from lookalike.engine.cells import Cells, arrange
+from lookalike.engine.corpus import Corpus
+from lookalike.engine.encodings import Encodings
+from lookalike.engine.params import Candidates
+from lookalike.engine.postings import MOST_ROWS, Postings
+from lookalike.engine.sites import Sites
+from lookalike.errors import TooLarge
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """Rows lie in cluster order, and within a cluster in cell order. There is at least one."""
+
+    corpus: Corpus
+    encodings: Encodings
+    clusters: Array  # each row's cluster, as a position in the model's `Clusters`
+    cells: Cells
+    postings: dict[str, Postings]  # for each sparse signal
+    sites: Sites
+    id_keys: Array  # the hashes of the ids, sorted
+    id_key_rows: Array
+    rows_by_id: Array  # the rows in the order of their ids
+
+    def __len__(self) -> int:
+        return len(self.clusters)
+
+    @classmethod
+    def of(
+        cls, corpus: Corpus, encodings: Encodings, clusters: Array, params: Candidates
+    ) -> tuple[Self, Array]:
+        """The segment, and for each of its rows the given row that it holds."""
+        if len(corpus) > MOST_ROWS:
+            raise TooLarge(f"A collection holds at most {MOST_ROWS:,} documents")
+        order, cell_starts = arrange(encodings.vectors, clusters, params.cell_rows)
+        corpus, encodings = Corpus.join([corpus], order), encodings.take(order)
+        id_key_rows = np.argsort(corpus.marks["id"]).astype(np.int32)
+        ids = corpus.ids.unpack()
+        segment = cls(
+            corpus=corpus,
+            encodings=encodings,
+            clusters=clusters[order].astype(np.int32),
+            cells=Cells.of(encodings, cell_starts),
+            postings={
+                name: Postings.of(top, params.posted_share)
+                for name, top in encodings.sparse.items()
+            },
+            sites=Sites.of(corpus.facts["places"], corpus.facts["remote"]),
+            id_keys=corpus.marks["id"][id_key_rows],
+            id_key_rows=id_key_rows,
+            rows_by_id=np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int32),
+        )
+        return segment, order
+
+    def rows_of(self, id_keys: Array) -> Array:
+        """The row of each id's hash, or -1."""
+        positions = find(id_keys, self.id_keys)
+        return np.where(positions >= 0, self.id_key_rows[positions], -1)

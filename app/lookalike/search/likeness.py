@@ -1,0 +1,49 @@
+"""Stage 2: how like a seed some rows are, as the weighted mean of the signals' cosines."""
+
+import numpy as np
+
+from lookalike.engine.arrays import Array
+from lookalike.engine.encodings import VECTOR_UNIT, WEIGHT_UNIT
+from lookalike.engine.params import Likeness
+from lookalike.search import kernels
+from lookalike.search.parts import Part
+from lookalike.search.seeds import Seed
+
+Shares = dict[str, float]
+
+VECTOR_SQUARE = float(VECTOR_UNIT**2)
+WEIGHT_SQUARE = float(WEIGHT_UNIT**2)
+
+
+def brevity(seed: Seed, params: Likeness) -> float:
+    """1 for a bare title, and towards 0 the more its text says."""
+    return 1 / (1 + (seed.text_words / params.half_text_words) ** 2)
+
+
+def shares_for(seed: Seed, params: Likeness, weights: dict[str, float]) -> Shares:
+    """Of the signals that the seed has. They sum to 1."""
+    present = [name for name, vector in seed.vectors.items() if vector.any()]
+    present += [name for name, (_, heaviest) in seed.features.items() if heaviest[0]]
+    short = brevity(seed, params)
+    shares = {}
+    for name in present:
+        for_text, for_title = getattr(params, name)
+        shares[name] = (for_text + short * (for_title - for_text)) * weights.get(name, 1)
+    total = sum(shares.values())
+    return {name: share / total for name, share in shares.items() if share}
+
+
+def similarities(part: Part, rows: Array, seed: Seed, shares: Shares) -> Array:
+    """From 0 to 1. A signal that a row lacks leaves its share to the others."""
+    encodings = part.segment.encodings
+    sums = np.zeros((2, len(rows)))
+    for name, share in shares.items():
+        if (top := encodings.sparse.get(name)) is None:
+            vectors, vector = encodings.dense[name], seed.vectors[name]
+            kernels.add_vector_likeness(sums, rows, vectors, vector, share, VECTOR_SQUARE)
+        else:
+            features, weights = seed.features[name]
+            kernels.add_feature_likeness(
+                sums, rows, top.features, top.weights, features, weights, share, WEIGHT_SQUARE
+            )
+    return np.asarray(np.minimum(sums[0] / np.maximum(sums[1], 1e-9), 1))

@@ -1,0 +1,128 @@
+"""A segment with the tables that only some queries need, each made on first use."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import orjson
+
+from lookalike.engine.analyser import values_at
+from lookalike.engine.arrays import Array, row_chunks
+from lookalike.engine.columns import Column
+from lookalike.engine.fields import NUMBER, TEXT, Fields
+from lookalike.engine.segment import Segment
+from lookalike.engine.sites import Point, Sites
+
+Value = TypeVar("Value")
+
+# What each of the facts holds, whether or not a document has it.
+FACT_KINDS = {
+    **{f"facts.{name}": TEXT for name in ("level", "remote", "language")},
+    **{f"facts.places.{name}": TEXT for name in ("name", "region", "country")},
+    **{f"facts.places.{name}": NUMBER for name in ("lat", "lon")},
+    **{f"facts.pay.{name}": TEXT for name in ("currency", "period")},
+    **{f"facts.pay.{name}": NUMBER for name in ("min", "max", "yearly")},
+}
+
+
+class Memo:
+    """Keeps the latest results by key. Threads may share it: at worst one is made twice."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._results: dict[Hashable, Any] = {}
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._results
+
+    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        result: Value | None = self._results.get(key)
+        if result is None:
+            if len(self._results) >= self._most:
+                self._results = dict(list(self._results.items())[self._most // 2 :])
+            result = self._results[key] = make()
+        return result
+
+
+class _Points(dict[int, list[Point]]):
+    def __init__(self, sites: Sites) -> None:
+        self._sites = sites
+
+    def __missing__(self, code: int) -> list[Point]:
+        start, end = self._sites.point_starts[code : code + 2].tolist()
+        points = list(map(tuple, self._sites.points[start:end].tolist()))
+        if len(self) < 20_000:
+            self[code] = points
+        return points
+
+
+class Part:
+    """Every index that holds the segment shares this."""
+
+    def __init__(self, segment: Segment) -> None:
+        self.segment = segment
+        self.corpus = segment.corpus
+        self.size = len(segment)
+        self.memo = Memo(32)  # of arrays with an entry per row
+        self.small_memo = Memo(1024)
+        self.scratch: list[tuple[Array, Array]] = []
+
+    def mark(self, name: str) -> Array:
+        """One of the corpus's marks, laid out for scanning."""
+        return self.memo.get(name, lambda: np.ascontiguousarray(self.corpus.marks[name]))
+
+    def mask(self, field: str, find: Callable[[Fields], Array]) -> Array:
+        """True for the rows that the function finds in the table that holds this field."""
+        fields, codes = self._table_of(field)
+        mask = np.zeros(self.size, bool)
+        mask[find(fields)] = True
+        return mask if codes is None else mask.take(codes)
+
+    def amounts(self, field: str, kind: str) -> Array:
+        """A field's number or date for each row: the largest of a list, NaN where there is none."""
+        fields, codes = self._table_of(field)
+        rows, values = fields.between(field, kind)
+        amounts = np.full(self.size, np.nan)
+        amounts[rows] = values
+        return amounts if codes is None else amounts.take(codes)
+
+    def values(self, field: str) -> Column:
+        """For each row, the list of what it holds in a field. Long values are not at hand."""
+        return self.memo.get(("values", field), lambda: self._read_values(field))
+
+    @cached_property
+    def points(self) -> dict[int, list[Point]]:
+        """For each code of the corpus's places."""
+        return _Points(self.segment.sites)
+
+    @cached_property
+    def jobs(self) -> tuple[Array, Array]:
+        """The `job` marks in order, and their rows."""
+        order = np.argsort(self.mark("job"))
+        return self.mark("job")[order], order
+
+    def _table_of(self, field: str) -> tuple[Fields, Array | None]:
+        """A fact's table has a row for each distinct value, so it comes with each row's code."""
+        if field not in FACT_KINDS:
+            return self.corpus.fields, None
+        name = field.split(".")[1]
+        column = self.corpus.facts[name]
+        values = ({"facts": {name: value}} for value in column.decoded)
+        return self.memo.get(("facts", name), lambda: Fields.of(values)), column.codes
+
+    def _read_values(self, field: str) -> Column:
+        if field in FACT_KINDS:
+            _, name, *inner = field.split(".")
+            column = self.corpus.facts[name]
+            return column.map(lambda fact: _listed(orjson.loads(fact), ".".join(inner)))
+        cards = self.corpus.cards
+        found: list[bytes] = []
+        for chunk in row_chunks(self.size):
+            rows = range(chunk.start, chunk.stop)
+            found += [_listed(orjson.loads(cards[row]), field) for row in rows]
+        return Column.of(found, bytes)
+
+
+def _listed(value: Any, path: str) -> bytes:
+    return orjson.dumps(values_at(value, path))

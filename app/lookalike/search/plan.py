@@ -1,0 +1,111 @@
+"""All that a query's options mean for an index, whatever the seed. Like requests share one."""
+
+import weakref
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+
+from lookalike.engine.arrays import Array
+from lookalike.engine.corpus import CARD_FIELDS, FACTS
+from lookalike.engine.params import Params
+from lookalike.engine.settings import RankingWeights
+from lookalike.search import places
+from lookalike.search.access import UNRESTRICTED, Access
+from lookalike.search.filters import UnknownField, check_condition, kinds_of
+from lookalike.search.index import Index
+from lookalike.search.options import Options
+from lookalike.search.preferences import PREFERENCES, Tables
+
+_WHOLE_FIELDS = ("text", "facts", *(f"facts.{name}" for name in FACTS))
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a search needs to know of the collection and the caller."""
+
+    access: Access = UNRESTRICTED
+    weights: RankingWeights = field(default_factory=RankingWeights)
+    collection_id: int = 0  # a cursor of an earlier collection of the same name does not hold
+
+
+class Plan:
+    @classmethod
+    def of(cls, index: Index, options: Options, context: Context) -> "Plan":
+        make = partial(cls, index, options, context)
+        key = cls._key(index, options, context)
+        return index.memo.get(key, make)
+
+    @classmethod
+    def is_ready(cls, index: Index, options: Options, context: Context) -> bool:
+        return cls._key(index, options, context) in index.memo
+
+    @staticmethod
+    def _key(index: Index, options: Options, context: Context) -> tuple[object, ...]:
+        return options.key, context, index.open().until
+
+    def __init__(self, index: Index, options: Options, context: Context) -> None:
+        access = context.access
+        options.require(access)
+        # The index keeps its plans, and a cycle would keep a replaced model open.
+        index = weakref.proxy(index)
+        self.index: Index = index
+        self.options, self.access = options, access
+        params: Params = index.model.space.params
+        self.params = params
+        self.warnings: list[str] = []
+        self._check_fields()
+        usual = list(filter(access.allows, CARD_FIELDS))
+        self.fields = usual if options.fields is None else options.fields
+        self.reaches_inside = any("." in name or name == "facts" for name in self.fields)
+        self.shows_distance = access.allows("facts.places")
+
+        conditions = [*options.conditions, *(boost.condition for boost in options.boosts)]
+        named = [condition.field for condition in conditions]
+        currency = options.main_currency(index, named, access, self.warnings)
+        self.passing = options.mask(index, access, currency)
+        self.origin = None if options.near is None else places.origin(index, options.near)
+
+        self.earlier: Array | None = None  # under `since`, the passing rows that are not new
+        newest = index.newest
+        if options.since is not None:
+            collection_id, since = map(int, options.since.split("-"))
+            since = since if collection_id == context.collection_id else -1
+            added, newest = index.mark("added"), max(newest, since)
+            self.earlier = self.passing & (added <= since)
+            self.passing = self.passing & (added > since) & (added <= index.newest)
+        self.cursor = f"{context.collection_id}-{newest}"
+
+        weights = context.weights.model_dump()
+        weights |= options.weights.model_dump() if options.weights else {}
+        self.signal_weights = weights
+        settable = weights.keys() & {each.name for each in fields(params.preferences)}
+        self.strengths = replace(params.preferences, **{name: weights[name] for name in settable})
+        preferences = [kind(index, options, self.strengths, currency) for kind in PREFERENCES]
+        self.preferences = [preference for preference in preferences if preference.applies()]
+        self.tables = [Tables(part, self.preferences) for part in index.parts]
+
+    def _check_fields(self) -> None:
+        """A field that no document has yet must not break a page, so only a plain slip raises."""
+        index, options, access = self.index, self.options, self.access
+        for condition in (*options.conditions, *(boost.condition for boost in options.boosts)):
+            try:
+                check_condition(index, condition, access)
+            except UnknownField as unknown:
+                if unknown.likely == unknown.field.lower() or unknown.field.startswith("facts."):
+                    raise
+                self.warnings.append(unknown.brief)
+        for name in options.shown_fields:
+            if name in _WHOLE_FIELDS or self._is_object(name):
+                continue
+            try:
+                kinds_of(index, name, access)
+            except UnknownField as unknown:
+                is_slip = unknown.likely is not None and sorted(unknown.likely) == sorted(
+                    name.lower()
+                )
+                if is_slip or name.startswith("facts."):
+                    raise
+                self.warnings.append(unknown.brief)
+
+    def _is_object(self, name: str) -> bool:
+        names = (held for part in self.index.parts for held in part.corpus.fields.names)
+        return any(held.startswith(f"{name}.") for held in names)

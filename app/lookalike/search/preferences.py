@@ -1,0 +1,233 @@
+"""Stage 3: what moves a related document up or down the list.
+
+A preference sorts rows into classes, and gives each class a factor for a seed. That form lets the
+candidates be chosen with the preferences too. To add one, write its class and list it in
+PREFERENCES.
+"""
+
+import time
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from lookalike.engine.arrays import Array
+from lookalike.engine.params import Preferences as Strengths
+from lookalike.engine.sites import EARTH_RADIUS_KM, EVERYWHERE, NOWHERE, Point
+from lookalike.facts.level import LEVELS
+from lookalike.search.filters import condition_mask
+from lookalike.search.index import Index
+from lookalike.search.options import Options
+from lookalike.search.parts import Part
+from lookalike.search.seeds import Seed
+
+_DAY = 86_400
+_OLDEST_DAYS = 3650
+_UNKNOWN = 0.5  # a document that does not say lies midway between the best and the worst
+
+
+@dataclass(frozen=True)
+class Preference:
+    name: ClassVar[str]
+    field: ClassVar[str] = "id"  # what its factor tells of a hit
+
+    index: Index
+    options: Options
+    strengths: Strengths
+    currency: str | None
+
+    def applies(self) -> bool:
+        return self.name in self.options.prefer
+
+    def key(self) -> Hashable:
+        """Preferences with the same key give a part the same classes."""
+        return self.name
+
+    def classes(self, part: Part) -> tuple[Array, int]:
+        """Each row's class, and the number of classes."""
+        raise NotImplementedError
+
+    def concern(self, seed: Seed) -> Hashable:
+        """All that the factors depend on of the seed."""
+        return None
+
+    def factors(self, part: Part, concern: Hashable) -> Array:
+        raise NotImplementedError
+
+
+class SameCluster(Preference):
+    name = "cluster"
+
+    def applies(self) -> bool:
+        return self.options.scope == "auto"
+
+    def classes(self, part: Part) -> tuple[Array, int]:
+        return part.segment.clusters, len(self.index.cluster_ids)
+
+    def concern(self, seed: Seed) -> int:
+        return seed.cluster
+
+    def factors(self, part: Part, concern: Hashable) -> Array:
+        is_own = np.arange(len(self.index.cluster_ids)) == concern
+        return _scaled(is_own, self.strengths.cluster)
+
+
+class Near(Preference):
+    """Nearness is 1 / (1 + (km / distance_km)²). A remote job is near everywhere."""
+
+    name = "place"
+    field = "facts.places"
+
+    def applies(self) -> bool:
+        is_asked = self.options.near is not None and "prefer" not in self.options.model_fields_set
+        return super().applies() or is_asked
+
+    def classes(self, part: Part) -> tuple[Array, int]:
+        sites = part.segment.sites
+        return sites.codes, len(sites.site_starts) + 2
+
+    def concern(self, seed: Seed) -> tuple[Point, ...]:
+        return () if seed.is_remote else tuple(seed.points)
+
+    def factors(self, part: Part, concern: Hashable) -> Array:
+        sites = part.segment.sites
+        nearness = np.ones(len(sites.site_starts) + 2, np.float32)
+        if not concern or not len(sites.site_starts):
+            return nearness
+        gaps = np.array(concern, np.float32)[:, :, None] - sites.site_points
+        squares = np.einsum("oap,oap->op", gaps, gaps).min(axis=0)
+        if len(squares) > len(sites.site_starts):
+            squares = np.minimum.reduceat(squares, sites.site_starts)
+        nearness[2:] = 1 / (1 + squares * (EARTH_RADIUS_KM / self.strengths.distance_km) ** 2)
+        nearness[[NOWHERE, EVERYWHERE]] = _UNKNOWN, 1
+        return _scaled(nearness, self.strengths.place)
+
+
+class LikeLevel(Preference):
+    name = "level"
+    field = "facts.level"
+
+    def classes(self, part: Part) -> tuple[Array, int]:
+        levels = part.corpus.facts["level"]
+        return levels.codes, len(levels.values)
+
+    def concern(self, seed: Seed) -> str | None:
+        return seed.level
+
+    def factors(self, part: Part, concern: Hashable) -> Array:
+        levels = part.corpus.facts["level"].decoded
+        if concern not in LEVELS:
+            return np.ones(len(levels))
+        fits = [self._fit(LEVELS.index(concern), level) for level in levels]
+        return _scaled(np.array(fits), self.strengths.level)
+
+    def _fit(self, wanted: int, level: str | None) -> float:
+        if level not in LEVELS:
+            return self.strengths.unknown_level_fit
+        gap = abs(LEVELS.index(level) - wanted)
+        return (1.0, self.strengths.next_level_fit)[gap] if gap < 2 else 0.0
+
+
+class Fresh(Preference):
+    """Freshness is 1 / (1 + age / age_days), with ages counted from the newest document."""
+
+    name = "fresh"
+    field = "posted_at"
+
+    def applies(self) -> bool:
+        return super().applies() and any(len(_days(part)[1]) for part in self.index.parts)
+
+    def classes(self, part: Part) -> tuple[Array, int]:
+        codes, days = _days(part)
+        return codes, len(days) + 1
+
+    def concern(self, seed: Seed) -> float:
+        newest = max([days[-1] for part in self.index.parts if len(days := _days(part)[1])])
+        return min(float(newest), time.time() // _DAY)
+
+    def factors(self, part: Part, concern: Hashable) -> Array:
+        ages = np.maximum(np.array(concern) - _days(part)[1], 0)
+        freshness = 1 / (1 + ages / self.strengths.age_days)
+        return _scaled(np.append(freshness, _UNKNOWN), self.strengths.fresh)
+
+
+class Boosts(Preference):
+    """A row's class has a bit for each boost whose filter it passes."""
+
+    name = "boost"
+
+    def applies(self) -> bool:
+        return bool(self.options.boosts)
+
+    def key(self) -> Hashable:
+        return (self.name, self.currency, *self.options.boost)
+
+    def classes(self, part: Part) -> tuple[Array, int]:
+        alone = Index(self.index.model, (part,), np.ones(part.size, bool), None, 0)
+        codes = np.zeros(part.size, np.uint32)
+        for bit, boost in enumerate(self.options.boosts):
+            codes[condition_mask(alone, boost.condition, self.currency)] |= 1 << bit
+        return codes, 1 << len(self.options.boosts)
+
+    def factors(self, part: Part, concern: Hashable) -> Array:
+        factors = np.ones(1)
+        for boost in self.options.boosts:
+            factors = np.append(factors, factors * boost.factor)
+        return factors
+
+
+PREFERENCES: list[type[Preference]] = [SameCluster, Near, LikeLevel, Fresh, Boosts]
+
+
+class Tables:
+    """The preferences for one part, as the kernels read them.
+
+    A row's factors are `table(seed)[classes[row]]`.
+    """
+
+    def __init__(self, part: Part, preferences: Sequence[Preference]) -> None:
+        self._part = part
+        self._preferences = [(each, (each.key(), each.strengths)) for each in preferences]
+        self._keys = [hash(key) for _, key in self._preferences]
+        self.classes = part.memo.get(tuple(each.key() for each in preferences), self._classes)
+
+    def table(self, seed: Seed) -> Array:
+        tables = [_NO_FACTORS]
+        for (preference, _), key in zip(self._preferences, self._keys, strict=True):
+            concern = preference.concern(seed)
+            make = partial(self._factors, preference, concern)
+            tables.append(self._part.small_memo.get((key, concern), make))
+        return np.concatenate(tables)
+
+    def _factors(self, preference: Preference, concern: Hashable) -> Array:
+        return preference.factors(self._part, concern).astype(np.float32)
+
+    def _classes(self) -> Array:
+        classes = np.empty((self._part.size, len(self._preferences)), np.uint32)
+        start = 0
+        for column, (preference, _) in enumerate(self._preferences):
+            codes, count = preference.classes(self._part)
+            classes[:, column] = codes + start
+            start += count
+        return classes
+
+
+_NO_FACTORS = np.zeros(0, np.float32)
+
+
+def _scaled(fit: Array, strength: float) -> Array:
+    """From a fit between 0 and 1, a factor between 1 - strength and 1."""
+    return np.asarray(1 - strength * (1 - fit))
+
+
+def _days(part: Part) -> tuple[Array, Array]:
+    """Each row's position among the distinct days of posting, or one past them; and those days."""
+
+    def numbered() -> tuple[Array, Array]:
+        posted = part.mark("posted_at") // _DAY
+        days = np.unique(posted[~np.isnan(posted)])[-_OLDEST_DAYS:]
+        return np.searchsorted(days, posted), days
+
+    return part.memo.get("days", numbered)

@@ -1,0 +1,122 @@
+"""Stage 4: from scored rows to a list that a board can show.
+
+It has no reposts, no company filling it, and something for each interest.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from lookalike.documents import Document
+from lookalike.engine.fields import fold
+from lookalike.search.plan import Plan
+from lookalike.search.recent import recent_rows
+from lookalike.search.reposts import Originals, identity_at, reposts_of
+from lookalike.search.scoring import Scored, Scorer
+from lookalike.search.seeds import Identity, Seed
+from lookalike.search.values import as_text, values_of
+
+Pick = tuple[Scored, Scorer | None]  # with the scorer of the seed that found it
+
+
+@dataclass(slots=True)
+class Query:
+    seeds: Sequence[Seed]
+    dislikes: Sequence[Seed] = ()
+    given: Sequence[int] = ()  # rows that are no hits; nor are their reposts, under `collapse`
+    excluded: Sequence[int] = ()  # rows that are no hits, nor are their reposts
+    drafts: Sequence[Identity] = ()  # of given documents that have no row
+    wording: Document | str | None = None  # the only seed, or its id, to spell terms as it does
+    or_else_recent: bool = False  # if the seeds find nothing
+    missing: list[str] = field(default_factory=list)  # ids that were given and not found
+
+
+class Selection:
+    def __init__(self, plan: Plan, query: Query) -> None:
+        self._plan, self._query = plan, query
+        index, options = plan.index, plan.options
+        self._settled = {*query.given, *query.excluded}
+        originals = [*query.excluded, *(query.given if options.collapse else ())]
+        self._originals = Originals([identity_at(index, row) for row in originals])
+        for draft in query.drafts if options.collapse else ():
+            self._originals.add(*draft)
+        self._company_hits: dict[int, int] = {}
+        self._full_companies: set[int] = set()
+        self._shown_values: set[tuple[str, ...]] = set()
+
+    def first(self, count: int, scorers: Sequence[Scorer]) -> list[Pick]:
+        streams = [self._capped(scorer.best_first, scorer) for scorer in scorers]
+        if len(streams) == 1:
+            picks = list(islice(streams[0], count))
+        else:
+            picks = _share_seats(streams, [scorer.seed.weight for scorer in scorers], count)
+        if not picks and self._query.or_else_recent:
+            recent = self._capped(lambda _: recent_rows(self._plan, self._query.dislikes), None)
+            picks = list(islice(recent, count))
+        return picks
+
+    def _capped(
+        self, scored: Callable[[Collection[int]], Iterator[Scored]], scorer: Scorer | None
+    ) -> Iterator[Pick]:
+        """Companies that have had their share come again only when nobody else is left."""
+        for barred in (self._full_companies, ()):
+            for each in scored(barred):
+                if self._admits(each[2], barred):
+                    yield each, scorer
+            if not self._full_companies:
+                return
+
+    def _admits(self, row: int, barred: Collection[int]) -> bool:
+        if row in self._settled:
+            return False
+        plan, options = self._plan, self._plan.options
+        part, inner = plan.index.locate(row)
+        _, company, job, text, *_ = part.corpus.marks.item(inner)
+        if company in barred:
+            return False
+        self._settled.add(row)
+        fingerprint = int.from_bytes(text)
+        if self._originals.has(job, fingerprint):
+            return False
+        if plan.earlier is not None and options.collapse and self._is_old_news(row):
+            return False
+        if options.distinct and not self._is_distinct(row):
+            return False
+        if options.collapse:
+            self._originals.add(job, fingerprint)
+        if company and options.per_company:
+            hits = self._company_hits[company] = self._company_hits.get(company, 0) + 1
+            if hits == options.per_company:
+                self._full_companies.add(company)
+        return True
+
+    def _is_old_news(self, row: int) -> bool:
+        """Whether a new row reposts an earlier one at the same place."""
+        index, earlier = self._plan.index, self._plan.earlier
+        twins = [] if earlier is None else reposts_of(index, identity_at(index, row), earlier)
+        places = index.facts_at(row)["places"]
+        return any(index.facts_at(twin)["places"] == places for twin in twins)
+
+    def _is_distinct(self, row: int) -> bool:
+        """A row with none of the fields is like no other."""
+        held = values_of(self._plan.index, row, self._plan.options.distinct)
+        values = tuple(fold(" ".join(map(as_text, each))) for each in held)
+        if values in self._shown_values:
+            return False
+        if any(values):
+            self._shown_values.add(values)
+        return True
+
+
+def _share_seats(streams: list[Iterator[Pick]], weights: list[float], count: int) -> list[Pick]:
+    """Seeds share the list by their weights, as parties share seats by the Sainte-Laguë method."""
+    seats = dict.fromkeys(range(len(streams)), 0)
+    picks: list[Pick] = []
+    while seats and len(picks) < count:
+        turn = max(seats, key=lambda stream: weights[stream] / (2 * seats[stream] + 1))
+        seats[turn] += 1
+        if (pick := next(streams[turn], None)) is None:
+            del seats[turn]
+        else:
+            picks.append(pick)
+    return picks
