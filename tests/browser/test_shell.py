@@ -58,6 +58,31 @@ def test_the_read_key_opens_clusters_and_ads_and_the_rest_says_what_it_needs(pag
     expect(titles(page)).to_have_count(20)
 
 
+def test_a_scoped_key_is_made_opens_its_own_collection_and_is_revoked(page, locked):
+    ok(locked.client.post("/documents?collection=partner", json=ads(6)))
+    visit(page, locked, "keys")
+    enter_key(page, ADMIN_KEY)
+    page.get_by_label("Name").fill("Partner site")
+    page.locator("[name=collections]").select_option("partner")
+    page.get_by_label("Sees the fields").fill("title, city")
+    press(page, "Make a key")
+
+    partner = page.context.new_page()
+    visit(partner, locked, "browse")
+    enter_key(partner, page.locator(".secret").inner_text())
+    expect(titles(partner)).to_have_count(6)
+    titles(partner).first.click()
+    expect(titles(card(partner, "Similar ads")).first).to_be_visible()
+    settled(partner)
+    expect(partner.locator("main")).not_to_contain_text("Firm")
+
+    press(page, "Revoke Partner site")
+    press(page, "Revoke")
+    expect(card(page, "Issued keys")).to_contain_text("None yet")
+    partner.reload()
+    expect(partner.get_by_text("no longer accepted")).to_be_visible()
+
+
 def test_the_switcher_changes_the_collection_and_back_returns(page, demo):
     ok(demo.client.post("/documents?collection=other", json=ads(6)))
     visit(page, demo, "browse")

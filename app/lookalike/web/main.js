@@ -10,6 +10,7 @@ import { awaitFirstModel } from "./parts/progress.js";
 import { button, empty, failure, linkButton, loading } from "./parts/states.js";
 
 // `tab` is the tab to mark, and `needs` the action that the key must allow.
+// `canBeEmpty` views also open for a collection without ads.
 const VIEWS = new Map([
   ["overview", { title: "Overview", tab: "overview", needs: "read" }],
   ["cluster", { title: "Cluster", tab: "overview", needs: "read" }],
@@ -18,7 +19,8 @@ const VIEWS = new Map([
   ["for-you", { title: "For you", tab: "for-you", needs: "read" }],
   ["topics", { title: "Topics", tab: "topics", needs: "admin" }],
   ["groups", { title: "Groups", tab: "groups", needs: "admin" }],
-  ["import", { title: "Import", tab: "import", needs: "import" }],
+  ["import", { title: "Import", tab: "import", needs: "import", canBeEmpty: true }],
+  ["keys", { title: "Keys", needs: "admin", canBeEmpty: true }],
 ]);
 
 const main = document.querySelector("main");
@@ -45,13 +47,14 @@ async function open(signal) {
     return keyPrompt(currentKey() ? "The saved key is no longer accepted." : "");
   }
   const isAdmin = key.actions.includes("admin");
+  const reachesAll = isAdmin && !key.collections;
   const collections = isAdmin ? (await api(signal).get("collections")).items : null;
   const filled = collections?.filter((each) => each.documents).map((each) => each.name);
   const place = settle(currentPlace(), filled ?? key.collections);
   const view = VIEWS.get(place.view);
   document.title = `${view?.title ?? "Not found"} · Lookalike`;
   const names = collections?.map((each) => each.name) ?? key.collections;
-  drawHeader({ names, collection: place.collection, tab: view?.tab });
+  drawHeader({ names, collection: place.collection, tab: view?.tab, reachesAll });
 
   if (!view) {
     return empty(
@@ -69,7 +72,7 @@ async function open(signal) {
     );
   }
   const client = api(signal, place.collection);
-  if (collections && place.view !== "import") {
+  if (collections && !view.canBeEmpty) {
     const stored = collections.find((each) => each.name === place.collection);
     if (!stored?.documents) {
       const action = linkButton("Import a file", address("import"));

@@ -1,10 +1,10 @@
 // The stored collections, each of which can be deleted.
 
 import { api } from "../lib/api.js";
-import { card, form, h, table } from "../lib/dom.js";
+import { card, h, table } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { address } from "../lib/routes.js";
-import { action, button, openDialog } from "./states.js";
+import { button, confirmation } from "./states.js";
 
 export function collectionList({ collections, refresh }) {
   const row = (collection) => {
@@ -18,29 +18,14 @@ export function collectionList({ collections, refresh }) {
     ];
   };
   return (
-    collections.length > 0 && card("Collections", table(["Name", "Ads", ""], collections.map(row)))
+    collections?.length > 0 && card("Collections", table(["Name", "Ads", ""], collections.map(row)))
   );
 }
 
 function confirmDeletion({ name, documents }, onDeleted) {
-  const status = h("div");
-  const remove = action(status, async () => {
+  const lost = `Its ${counted(documents, "ad")}, cluster names, settings and feedback go for good.`;
+  confirmation(`Delete “${name}”?`, lost, "Delete", async () => {
     await api().send("DELETE", `collections/${encodeURIComponent(name)}`);
-    dialog.close();
     onDeleted();
   });
-  const cancel = Object.assign(
-    button("Cancel", () => dialog.close()),
-    { autofocus: true },
-  );
-  const dialog = openDialog(
-    `Delete “${name}”?`,
-    form(
-      ".stack",
-      remove,
-      h("p", `Its ${counted(documents, "ad")}, cluster names, settings and feedback go for good.`),
-      status,
-      h(".row", h("button.button.primary.danger", { type: "submit" }, "Delete"), cancel),
-    ),
-  );
 }

@@ -36,6 +36,7 @@ export function drawHeader(place) {
     h(
       ".tools",
       place && switcher(place),
+      place?.reachesAll && currentKey() && h("a.api", { href: address("keys") }, "Keys"),
       h("a.api", { href: "docs" }, "API"),
       place && currentKey() && iconButton("key", "Change the key", askForKey),
       iconButton("theme", "Switch between light and dark", toggleTheme),

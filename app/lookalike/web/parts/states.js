@@ -1,7 +1,7 @@
 // Buttons, and what stands in for content: loading, empty and error states.
 
 import { ApiError } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { fill, form, h } from "../lib/dom.js";
 import { icon } from "./icons.js";
 
 export const button = (label, onclick) => h("button.button", { type: "button", onclick }, label);
@@ -26,6 +26,21 @@ export function openDialog(title, ...content) {
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
+}
+
+/** Asks before something that cannot be undone. `run` does it, after a press on `label`. */
+export function confirmation(title, consequence, label, run) {
+  const status = h("div");
+  const confirm = action(status, async () => {
+    await run();
+    dialog.close();
+  });
+  const cancel = Object.assign(
+    button("Cancel", () => dialog.close()),
+    { autofocus: true },
+  );
+  const buttons = h(".row", h("button.button.primary.danger", { type: "submit" }, label), cancel);
+  const dialog = openDialog(title, form(".stack", confirm, h("p", consequence), status, buttons));
 }
 
 export const loading = () =>
