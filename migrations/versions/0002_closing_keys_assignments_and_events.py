@@ -65,8 +65,18 @@ def upgrade() -> None:
             "collection_id", "day", "profile", "kind", "position", name="pk_event_counts"
         ),
     )
+    _keep_english()
     _keep_open_through_closing_day()
     _forget_deleted_documents()
+
+
+def _keep_english() -> None:
+    """It used to be the default language, which was not stored."""
+    connection = op.get_bind()
+    table = sa.table("collections", sa.column("id"), sa.column("settings", sa.JSON()))
+    for collection_id, settings in connection.execute(sa.select(table)).all():
+        english = {"language": "en"} | settings
+        connection.execute(table.update().where(table.c.id == collection_id), {"settings": english})
 
 
 def _keep_open_through_closing_day() -> None:

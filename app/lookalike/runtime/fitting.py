@@ -11,6 +11,7 @@ from joblib import cpu_count, parallel_config
 from threadpoolctl import threadpool_limits
 
 from lookalike.documents import Change
+from lookalike.engine.assignments import Assignments
 from lookalike.engine.fit import Draft
 from lookalike.engine.model import Model
 from lookalike.engine.modelfile import UnusableModel
@@ -19,7 +20,7 @@ from lookalike.errors import Conflict, InvalidInput, Unavailable
 from lookalike.runtime import model_files
 from lookalike.runtime.storage import Storage
 from lookalike.search.index import Index
-from lookalike.store import collections, documents, tasks
+from lookalike.store import assignments, collections, documents, tasks
 from lookalike.store.collections import Collection
 from lookalike.store.tasks import Task
 
@@ -75,15 +76,17 @@ def _next_model(
 ) -> tuple[Model | None, int]:
     """With the revision that it covers."""
     previous = None
-    with suppress(UnusableModel):
-        previous, _ = model_files.load(storage, base)
+    if task is None or not task.params.get("full"):
+        with suppress(UnusableModel):
+            previous, _ = model_files.load(storage, base)
+    last = model_files.last_assignments(storage, base)
     draft = Draft(Settings(**base.settings), previous)
     after = base.model_revision if draft.keeps_tokens else 0
     revision = _gather(storage, base, draft, after, progress, follow=task is not None)
 
     progress(0.6, "Clustering")
-    full = task is not None and task.params.get("full", False)
-    return draft.fit(partial(storage.read, base.id), base.next_cluster_id, full), revision
+    model = draft.fit(partial(storage.read, base.id), base.next_cluster_id, assignments=last)
+    return model, revision
 
 
 def _gather(
@@ -125,6 +128,7 @@ def _publish(
     started: float,
 ) -> Collection:
     """The file is on disk before the row names it, and the first of racing fits wins."""
+    assigned = Assignments.of(model).to_bytes() if model else None
     path, checksum = model_files.save_next(storage, base, model) if model else (None, None)
     try:
         with storage.db.write() as connection:
@@ -147,6 +151,9 @@ def _publish(
                 failures_in_a_row=0,
                 retry_at=0,
             )
+            # An emptied collection keeps the last ones, for when its documents come back.
+            if assigned is not None:
+                assignments.put(connection, base.id, assigned)
             # An index of the old model needs the later tombstones until it is replaced.
             is_in_use = base.model_summary.get("documents", 0) >= SMALL_COLLECTION
             prunable = base.model_revision if is_in_use else revision
@@ -200,9 +207,14 @@ def _still_there(collection: Collection | None) -> Collection:
 
 def _unchanged(base: Collection, now: Collection | None) -> Collection:
     now = _still_there(now)
-    if now.model_version != base.model_version or now.settings != base.settings:
+    is_set_alike = now.settings == base.settings or _for_fitting(now) == _for_fitting(base)
+    if now.model_version != base.model_version or not is_set_alike:
         raise Overtaken("The collection changed during the fit")
     return now
+
+
+def _for_fitting(collection: Collection) -> Settings:
+    return Settings(**collection.settings).for_fitting()
 
 
 def _backend(scheduler: str | None, collection: Collection) -> AbstractContextManager[Any]:

@@ -3,10 +3,12 @@
 import os
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
+from lookalike.documents import Change
 from lookalike.engine.modelfile import UnusableModel
 from lookalike.errors import Conflict, Unavailable
 from lookalike.logs import log
@@ -25,6 +27,7 @@ __all__ = ["Live", "ModelPending", "Snapshot"]
 # Beyond these, placing new documents would stall queries for seconds, so they await the next fit.
 MOST_PLACED_AT_ONCE = 10_000
 MOST_TAIL_ROWS = 30_000
+_PLACED_BYTES = 2_000_000  # Placing a text takes many times its size in memory.
 
 # An open model holds a file descriptor, and models may take a quarter of those allowed.
 _DESCRIPTORS = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else -1
@@ -191,6 +194,8 @@ class Live:
             try:
                 model, size = model_files.load(self._storage, collection)
                 index = Index.of(model)
+                if self._storage.role is not Role.COMMAND:
+                    _warm_up(index)
             except UnusableModel as error:
                 if self._storage.keeps_models():
                     model_files.discard(self._storage, collection, error)
@@ -276,8 +281,30 @@ def _with_writes(connection: Connection, snapshot: Snapshot, index: Index, after
             after, complete = collection.revision, False
         else:
             changes, after = documents.changes(connection, collection, after)
-            index = index.extended(changes)
+            for piece in _in_pieces(changes):
+                index = index.extended(piece)
     return replace(snapshot, index=index, complete=complete)
+
+
+def _in_pieces(changes: list[Change]) -> Iterator[list[Change]]:
+    start = size = 0
+    for end, change in enumerate(changes, 1):
+        size += len(change.body or b"")
+        if size >= _PLACED_BYTES or end == len(changes):
+            yield changes[start:end]
+            start, size = end, 0
+
+
+def _warm_up(index: Index) -> None:
+    """A first search loads the compiled kernels and builds the index's tables."""
+    # Only servers search ahead of need, and the kernels' compiler is slow to import.
+    from lookalike.search import queries
+    from lookalike.search.options import Options
+    from lookalike.search.plan import Context
+    from lookalike.search.ranking import search
+
+    options = Options()
+    search(index, queries.for_row(index, 0, options), options, Context(), lambda _: [])
 
 
 def _has_fitting_model(collection: Collection) -> bool:

@@ -1,14 +1,16 @@
-"""A collection's published model, as a file in the data folder."""
+"""A collection's published model, as a file in the data folder, and what outlives that file."""
 
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from lookalike.engine import modelfile
+from lookalike.engine.assignments import Assignments
 from lookalike.engine.model import Model
 from lookalike.engine.modelfile import UnusableModel
 from lookalike.logs import fields, log
 from lookalike.runtime.storage import Storage
-from lookalike.store import collections
+from lookalike.store import assignments, collections
 from lookalike.store.collections import Collection
 
 
@@ -35,12 +37,29 @@ def load(storage: Storage, collection: Collection) -> tuple[Model, int]:
     return modelfile.load(path, collection.model_checksum), size
 
 
+def last_assignments(storage: Storage, collection: Collection) -> Assignments | None:
+    """Which cluster each document was in. Release 0.1.0 kept that in the model's file alone."""
+    with storage.db.read() as connection:
+        stored = assignments.get(connection, collection.id)
+    if stored is not None:
+        return Assignments.from_bytes(stored)
+    if collection.model_file and collection.model_checksum:
+        path = storage.model_path(collection.model_file)
+        with suppress(UnusableModel):
+            return Assignments.of_format_1(modelfile.load_plain(path, collection.model_checksum, 1))
+    return None
+
+
 def discard(storage: Storage, collection: Collection, reason: UnusableModel) -> None:
     """Forget the model, which makes a fit due, unless a newer one has replaced it meanwhile."""
+    last = last_assignments(storage, collection)
     with storage.db.write() as connection:
         locked = collections.by_id(connection, collection.id, locked=True)
-        if locked and locked.model_file == collection.model_file:
-            log.warning("model unusable", extra=fields(collection=locked.name, reason=str(reason)))
-            collections.change(
-                connection, locked, model_file=None, model_checksum=None, model_summary={}
-            )
+        if locked is None or locked.model_file != collection.model_file:
+            return
+        if last is not None:
+            assignments.put(connection, locked.id, last.to_bytes())
+        collections.change(
+            connection, locked, model_file=None, model_checksum=None, model_summary={}
+        )
+    log.warning("model unusable", extra=fields(collection=locked.name, reason=str(reason)))

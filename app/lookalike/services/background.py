@@ -25,7 +25,7 @@ HANDLERS: dict[str, Callable[[queue.RunningTask], Any]] = {
     "map": maps.run,
 }
 # Task processes start from a process that has imported these once.
-_PRELOADED = [__name__, "lookalike.runtime.live", "scipy.optimize", "sklearn.cluster"]
+_PRELOADED = [__name__, "pyarrow.compute", "scipy.optimize", "sklearn.cluster"]
 
 
 @contextmanager
