@@ -17,7 +17,11 @@ from lookalike.runtime.failures import explain_failure
 from lookalike.runtime.fitting import SMALL_COLLECTION
 from lookalike.runtime.snapshot import ModelPending, Snapshot
 from lookalike.runtime.storage import Role, Storage
+from lookalike.search import queries
 from lookalike.search.index import Index
+from lookalike.search.options import Options
+from lookalike.search.plan import Context
+from lookalike.search.ranking import search
 from lookalike.store import collections, documents
 from lookalike.store.collections import Collection
 from lookalike.store.database import Connection
@@ -297,12 +301,6 @@ def _in_pieces(changes: list[Change]) -> Iterator[list[Change]]:
 
 def _warm_up(index: Index) -> None:
     """A first search loads the compiled kernels and builds the index's tables."""
-    # Only servers search ahead of need, and the kernels' compiler is slow to import.
-    from lookalike.search import queries
-    from lookalike.search.options import Options
-    from lookalike.search.plan import Context
-    from lookalike.search.ranking import search
-
     options = Options()
     search(index, queries.for_row(index, 0, options), options, Context(), lambda _: [])
 
