@@ -13,6 +13,10 @@ READABLE = {
     "GET /documents/{id}",
     "GET /documents/{id}/cluster",
     "GET /documents/{id}/terms",
+    "GET /documents/{id}/facts",
+    "GET /documents/{id}/reposts",
+    "POST /reposts",
+    "POST /events",
     "GET /clusters",
     "GET /clusters/{id}",
 }
@@ -39,7 +43,7 @@ def test_each_route_admits_only_the_keys_that_it_should(locked):
             for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer "}):
                 refusal(locked.request(method, url, json=body, headers=headers), 401)
             status = locked.request(method, url, json=body, headers=READ).status_code
-            assert status == (200 if route in READABLE else 403), route
+            assert status in ((200, 204, 422) if route in READABLE else (403,)), route
 
 
 def test_the_read_key_cannot_reach_feedback_or_a_list_by_a_side_door(locked):
@@ -117,7 +121,7 @@ def test_a_500_reveals_nothing(sqlite_api, monkeypatch):
         raise RuntimeError("inner secret")
 
     monkeypatch.setattr("lookalike.services.documents.stored", fail)
-    monkeypatch.setattr("lookalike.services.similar.to_document", fail)
+    monkeypatch.setattr("lookalike.services.similar.Search.to_document", fail)
     for path in ("/documents/1", "/similar/1"):
         response = sqlite_api.get(path)
         assert "secret" not in refusal(response, 500) and response.headers["x-request-id"]

@@ -100,26 +100,36 @@ async def add_documents(
 
 
 @router.get("/documents", summary="List documents", response_model=schemas.DocumentPage)
-async def list_documents(snapshots: SnapshotsDep, query: Annotated[ListQuery, Query()]) -> Response:
-    if query.needs_index:
+@needs("list")
+async def list_documents(
+    snapshots: SnapshotsDep, grant: GrantDep, query: Annotated[ListQuery, Query()]
+) -> Response:
+    service, access = snapshots.service, grant.access
+    query.require(access)
+    if query.needs_index or access.filters:
         snapshot = await snapshots.whole(query.collection)
-        page = await run_in_threadpool(listing.page, snapshots.service, snapshot, query)
+        page = await run_in_threadpool(listing.page, service, snapshot, query, access)
     else:
-        page = await run_in_threadpool(
-            listing.plain_page, snapshots.service, query.collection, query
-        )
-    parts = (b",".join(page.bodies), page.total, query.limit, query.offset)
-    return json_reply(b'{"items":[%b],"total":%d,"limit":%d,"offset":%d}' % parts)
+        page = await run_in_threadpool(listing.plain_page, service, query.collection, query)
+    items = [orjson.Fragment(grant.shown(body)) for body in page.bodies]
+    reply = {"items": items, "total": page.total, "limit": query.limit, "offset": query.offset}
+    if page.warnings:
+        reply["warnings"] = page.warnings
+    return json_reply(orjson.dumps(reply))
 
 
 @router.delete("/documents", summary="Delete the documents that match, such as filter=city=Hull")
+@needs("write")
 async def delete_documents(
-    snapshots: SnapshotsDep, query: Annotated[DeleteQuery, Query()]
+    snapshots: SnapshotsDep, grant: GrantDep, query: Annotated[DeleteQuery, Query()]
 ) -> schemas.Deleted:
+    if not grant.access.closed:
+        query = query.model_copy(update={"include_expired": False})
     snapshot = await snapshots.whole(query.collection)
-    return schemas.Deleted(
-        deleted=await run_in_threadpool(listing.remove_matching, snapshots.service, snapshot, query)
+    deleted = await run_in_threadpool(
+        listing.remove_matching, snapshots.service, snapshot, query, grant.access
     )
+    return schemas.Deleted(deleted=deleted)
 
 
 @router.get("/documents/{id}", summary="Get a document", response_model=schemas.StoredDocument)

@@ -30,7 +30,9 @@ _OUTSIDE_THE_FOLDER = {"/": "/index.html", "/widget.js": "/widget.js"}
 class KeyRole(BaseModel):
     role: Literal["admin", "read", "public"]
     actions: list[Need]
-    collections: list[str] | None  # None stands for all of them.
+    # None stands for all of them.
+    collections: list[str] | None
+    fields: list[str] | None
 
 
 class _Files(StaticFiles):
@@ -58,6 +60,7 @@ def add_explorer(app: FastAPI) -> None:
             role="admin" if "admin" in needs else "read" if "read" in needs else "public",
             actions=sorted(needs),
             collections=None if grant.collections is None else sorted(grant.collections),
+            fields=None if grant.access.fields is None else sorted(grant.access.fields),
         )
 
     top_level = GZipMiddleware(_TopLevel(directory=FOLDER), compresslevel=4)

@@ -17,6 +17,7 @@ from lookalike.store.documents import Stored
 Action = Literal["read", "write", "admin"]
 Need = Literal["read", "list", "users", "write", "import", "admin"]
 EVERYTHING = "*"
+_ID_ALONE = Access(fields=frozenset())
 
 _REQUIREMENTS: dict[Need, str] = {
     "read": "a key with the action read",
@@ -54,8 +55,7 @@ class Grant:
             "admin": False,
         }
         needs = frozenset(need for need in met if met[need] or "admin" in actions)
-        shown = _names(fields) if "read" in needs else frozenset[str]()
-        return cls(needs, _names(collections), Access(shown, tuple(filters), closed))
+        return cls(needs, _names(collections), Access(_names(fields), tuple(filters), closed))
 
     def reaches(self, collection: str | None) -> bool:
         """None stands for the whole service."""
@@ -76,9 +76,8 @@ class Grant:
 
     def shown(self, body: bytes) -> bytes:
         """A document's JSON without the fields that the key may not see."""
-        if self.access.fields is None:
-            return body
-        return orjson.dumps(self.access.visible(orjson.loads(body)))
+        access = self.access if "read" in self.needs else _ID_ALONE
+        return body if access.fields is None else orjson.dumps(access.visible(orjson.loads(body)))
 
     @property
     def guard(self) -> documents.Guard | None:
