@@ -13,6 +13,7 @@ from lookalike.text.markup import plain_text
 _LONGEST_NAME = 5  # words
 # An area that holds no such town rules the name out, unless it is that of a city this large.
 _WELL_KNOWN = 500_000
+_LARGE = 100_000
 
 _BETWEEN_PLACES = re.compile(r"[;|/&+\n•·、；]| (?:or|and|und|oder|et|ou|lub|oraz) ")
 _BETWEEN_PARTS = re.compile(r"[,()\[\]:，（）]| [-–—]|[-–—] ")
@@ -22,17 +23,18 @@ _HAN = re.compile("[\u4e00-\u9fff]{3}")
 
 # Some town bears each of these names, yet alone in a location they are ordinary words.
 _ORDINARY = word_set(
-    """a academy agency airport all along an and any anywhere area at bank bar base bay beach best
-    bridge by campus canal capital castle center central centre centrum church city clinic coast
-    college commerce community court cross de del des district downtown du early east eastern el
-    elsewhere en enterprise eu europe asia africa field flexible for forest from general global
-    grand green grove hall harbor health hill home hope hospital house hybrid imie in independence
-    industry international island la lake le liberty local long main male man market marine metro
-    mission mobile more most much multiple na national near new no none normal north northern not
-    of office ok on only onsite open or other others pacific park part pest plaza point police port post
-    pro pup queen remote river royal rural sale sales san security service site south southern st
-    station the time to town trust union unit united university valley van various victory
-    village virtual visa ward west western work world worldwide"""
+    """a academy africa agency airport all along an and any anywhere area asia at avenue bank bar
+    base bay beach best bridge broadway by campus canal capital castle center central centre
+    centrum church city clinic coast college commerce community court cross de del des district
+    downtown du early east eastern el elsewhere en enterprise eu europe field flexible for forest
+    from general global grand green grove hall harbor health hill home hope hospital house hybrid
+    imie in independence industry international island la lake le liberty local long main male man
+    marine market metro mission mobile more most much multiple na national near new no none normal
+    north northern not of office ok on only onsite open or other others pacific park part pest
+    plaza point police port post pro pup queen remote river royal rural sale sales san security
+    service site south southern st station street the time to town trust union unit united
+    university valley van various victory village virtual visa ward west western work world
+    worldwide"""
 )
 _REAL_TOWNS_TOO = word_set("mobile normal independence mission sale police la enterprise liberty")
 # "London Road" and "ul. Warszawska" are not in the town that they name.
@@ -55,6 +57,7 @@ class Mention(NamedTuple):
     group: int  # The parts of one address share this number.
     plain: bool  # The name stands alone, and not among other words.
     qualified: bool = False  # A region or country follows it.
+    said_to_be_in: frozenset[int] = frozenset()  # The countries of an area that has no such town.
 
 
 class _Span(NamedTuple):
@@ -96,7 +99,8 @@ def _spans_in(part: str) -> tuple[_Span, ...]:
     """The longest names, from left to right, in text that has no commas."""
     words = tuple(_words_in(part))
     found = []
-    strays = False
+    # After a house number comes a street: "233 Broadway" is not the town of Broadway.
+    strays = bool(words) and words[0].isdigit() and len(words[0]) < 4 and len(words) > 1
     start = last_end = 0
     while start < len(words):
         end, entries = _longest_name(words, start)
@@ -109,22 +113,23 @@ def _spans_in(part: str) -> tuple[_Span, ...]:
             found.append((words[start:end], entries, last_end == start))
             last_end = end
         start = end
-    # "Austin TX" is plain, but the two names in "Roseberry Park" are likelier to be one that we lack.
+    # "Austin TX" is plain, but "Roseberry Park" is likelier one unknown name than two towns.
     named = [entries for name, entries, _ in found if name[0] not in _PADDING or len(name) > 1]
     plain = not strays and all(map(_may_be_area, named[1:]))
     return tuple(_Span(name, entries, plain, follows) for name, entries, follows in found)
 
 
 def _may_be_area(entries: tuple[Entry, ...]) -> bool:
-    return any(entry.kind != Kind.TOWN and entry.population > _WELL_KNOWN / 5 for entry in entries)
+    return any(entry.kind != Kind.TOWN and entry.population > _LARGE for entry in entries)
 
 
 def _words_in(part: str) -> Iterator[str]:
     for word in words_of(part):
         if _HAN.match(word):
             # Chinese runs the parts of an address together: 广东省深圳市南山区.
-            province_and_city = word.partition("市")[0]
-            yield from province_and_city.replace("省", " ").split()
+            city = word.partition("市")[0].rpartition("省")[2]
+            names = (city, city[2:], city[3:], city[:2], city[:3])
+            yield next((name for name in names if entries_named((name,))), word)
         else:
             yield word
 
@@ -159,7 +164,8 @@ def _join_areas_to_towns(spans: list[_Span], group: int) -> list[Mention]:
                 mentions[-1] = last._replace(entries=inside, qualified=span.follows)
                 continue
             if _contradicts(span, last):
-                mentions.pop()
+                countries = frozenset(e.country for e in span.entries if e.kind < Kind.COUNTY)
+                mentions[-1] = last._replace(said_to_be_in=countries)
         if entries := _meanings_alone(span):
             mentions.append(Mention(" ".join(span.words), entries, group, span.plain))
     return [mention for mention in mentions if not _is_ordinary(mention)]
@@ -170,17 +176,16 @@ def _meanings_alone(span: _Span) -> tuple[Entry, ...]:
     countries = {entry.row for entry in entries if entry.kind == Kind.COUNTRY}
     if countries:
         # "Singapore" is a city too, but "Mexico" is not Mexico City, nor "US" a French village.
-        entries = tuple(
-            entry
-            for entry in entries
-            if entry.kind != Kind.TOWN
-            or not (entry.alias and entry.country in countries)
-            and entry.population > 100_000
-        )
+        entries = tuple(entry for entry in entries if _rivals_country(entry, countries))
     if _is_code(span) and span.words not in _COUNTRY_CODES:
         # A code such as "IN" or "CA" means an area only after a town.
         entries = tuple(entry for entry in entries if entry.kind == Kind.TOWN or not entry.alias)
     return entries
+
+
+def _rivals_country(entry: Entry, countries: set[int]) -> bool:
+    is_its_capital = entry.alias and entry.country in countries
+    return entry.kind != Kind.TOWN or (entry.population > _LARGE and not is_its_capital)
 
 
 def _is_code(span: _Span) -> bool:

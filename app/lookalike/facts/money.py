@@ -1,6 +1,7 @@
 """Sums of money, their ranges and their periods, as people write them."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lookalike.facts.currencies import CURRENCY_OF_SIGN, SHARED_SIGNS, currency_named
@@ -16,7 +17,8 @@ _INDIAN_SCALES |= dict.fromkeys(("cr", "crore", "crores"), 1e7)
 _SCALES |= _INDIAN_SCALES
 
 _PERIODS = {
-    "hour": r"hour hourly hrs? h ph p/h stunden?\w* std heure horaire hora ora uur godz\w* час timme",
+    "hour": r"""hour hourly hrs? h ph p/h stunden?\w* std heure horaire hora ora uur godz\w* час
+        timme""",
     "day": r"day daily pd p/d diem tag jour dia giorno dag dzien\w* день",
     "week": r"week weekly wk pw p/w woche semaine semana settimana tydzien tygodniowo неделю",
     "month": r"""month monthly mo mth pm p\.m pcm p/m monat\w* mois mensuel\w* mes mensual\w* mensal
@@ -66,7 +68,8 @@ _AMOUNT = re.compile(
 )
 _SIGN_BEFORE = re.compile(rf"(?:(?<![a-z])|(?=[$£€₹]))({_SIGN}) ?\$? ?$")
 _RANGE = re.compile(
-    r"(?: \(min\w*\))?\s{0,3}(?:[-–—~]{1,2}|(?:up |rising )?to|and|bis|do|a|al|tot|et|y|до|至|到|〜"
+    r"(?: \(min\w*\))?\s{0,3}"
+    r"(?:[-–—~至到〜]{1,2}|(?:up |rising )?to|and|bis|do|al?|tot|et|y|до"
     r"|\W{0,3}(?:\w+ ){0,2}max\w*(?: \w+)?[ :-]{1,3})"
     rf" {{0,3}}(?:(?P<sign>{_SIGN}) ?)?(?=\d)"
 )
@@ -75,8 +78,9 @@ _FROM = re.compile(
     r"\b(?:from|min\w*|starting(?: at| from)?|at least|ab|od|desde|partir de|partire da|vanaf|от)\W{0,3}$"
 )
 _NOT_MONEY = re.compile(
-    r" ?(?:%|(?:st|nd|rd|th)\b|\+? ?(?:years|yrs|months|weeks|days|hours)\b|薪)|\(k\)"
+    r" ?(?:%|(?:st|nd|rd|th)\b|\+? ?(?:years|yrs|months|weeks|days|hours)\b|薪)"
 )
+_DIGIT = re.compile("[0-9]+")
 _DECIMALS = re.compile(r"(?:[.,](\d\d?)| (00))$")
 
 
@@ -105,16 +109,17 @@ def period_named(text: str) -> str | None:
     return found.lastgroup if found else None
 
 
-def quotes_in(text: str) -> list[Quote]:
-    """Every amount and range in a short, folded text."""
-    quotes = []
-    at = 0
-    while first := _AMOUNT.search(text, at):
-        quote = _quote_from(text, first)
-        at = quote.end
-        if not _NOT_MONEY.match(text, at) or quote.currency:
-            quotes.append(quote)
-    return quotes
+def quotes_in(text: str, start: int, end: int) -> Iterator[Quote]:
+    """Every amount and range that begins within a stretch of folded text."""
+    while digit := _DIGIT.search(text, start, end):
+        first = _AMOUNT.match(text, digit.start())
+        start = digit.end()
+        if first:
+            quote = _quote_from(text, first)
+            start = quote.end
+            is_pension_plan = first["number"] in ("401", "403")
+            if quote.currency or not (is_pension_plan or _NOT_MONEY.match(text, start)):
+                yield quote
 
 
 def _quote_from(text: str, first: re.Match[str]) -> Quote:

@@ -135,6 +135,9 @@ def _is_credible(mention: Mention, town: Entry, weights: Weights, context: _Cont
     """Many a word is some village's name, so a small or far town needs more than its name."""
     if mention.qualified:
         return True
+    if mention.said_to_be_in:
+        # On an Italian board, "Modena, MO" has a province's code and not Missouri's.
+        return bool(weights(town.country)) and not any(map(weights, mention.said_to_be_in))
     others = [other for said, other in context.towns if other.row != town.row]
     if any(_are_near(town, other) for other in others):
         return True

@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from lookalike.documents import Document
 from lookalike.facts.gazetteer import Kind
 from lookalike.facts.mentions import mentions_in
+from lookalike.facts.ranks import levels_in
 from lookalike.facts.words import SEARCHED_CHARACTERS
 from lookalike.text.markup import plain_text
 
 _LONGEST_TITLE = 120
-_HEADING_LINES = 4
-_KNOWN_TOWN = 20_000
+_HEADING_LINES = 3
+_TOWN = 10_000
+_CITY = 75_000
 
 _LABELS = {
     "title": "job title|title|position|role|poste|puesto|stanowisko",
     "location": "(?:job |work )?locations?|city|based in|address|standort|arbeitsort|wohnort|ort"
     "|lieu(?: de travail)?|localisation|ubicaci[oó]n|sede|locatie|lokalizacja|miejsce pracy|город"
     "|工作地点|地点",
-    "salary": "salary(?: range)?|pay|compensation|gehalt|salaire|salario|wynagrodzenie|зарплата|薪资",
+    "salary": "salary(?: range)?|pay|gehalt|salaire|salario|wynagrodzenie|зарплата|薪资",
     "level": "level|seniority(?: level)?",
 }
 _LABELLED = {
@@ -30,6 +32,7 @@ _LABELLED = {
 }
 _SENTENCE_END = re.compile(r"(?<=\w{3})(?<![sSjJ]nr)[.!?](?:\s|$)|。")
 _BEFORE_PLACE = re.compile(r"\b(?:in|near|around|à|en|em|w|we|bei|te|в) ", re.IGNORECASE)
+_BEFORE_SUBJECT = re.compile(r"(?:experience|degree|skill|interest|special|fluent)\w* $", re.I)
 _LIVES_IN = re.compile(r"\b(?:based|located|live|living|office) in ([^\n;]{2,60})", re.IGNORECASE)
 _HEADING_PART = re.compile(r"[|•·()]| [-–—] ")
 
@@ -45,24 +48,33 @@ def document_of_text(text: str) -> Document:
         if found := pattern.search(opening):
             document[field] = _SENTENCE_END.split(found[1], maxsplit=1)[0].strip()
     if "location" not in document:
-        location = next(filter(_names_a_town, _possible_places(lines, opening)), None)
-        if location:
+        places = (text for text, least in _possible_places(lines, opening) if _is_town(text, least))
+        if location := next(places, None):
             document["location"] = location
+    if "level" not in document and not levels_in(document.get("title", "")):
+        # A CV opens with a name, and the title follows.
+        short = [line for line in lines[1:3] if len(line) < _LONGEST_TITLE / 2 and line[-1] != "."]
+        if ranked := next(filter(levels_in, short), None):
+            document["level"] = ranked
     return document
 
 
-def _possible_places(lines: list[str], opening: str) -> Iterator[str]:
+def _possible_places(lines: list[str], opening: str) -> Iterator[tuple[str, int]]:
+    """Words that may be a place, with how large a town must be for that to be believed."""
     heading = lines[0][: 2 * _LONGEST_TITLE] if lines else ""
     for word in _BEFORE_PLACE.finditer(heading):
-        yield from _names_at(heading[word.end() :], any_case=heading.islower())
+        if not _BEFORE_SUBJECT.search(heading, 0, word.start()):
+            for name in _names_at(heading[word.end() :], any_case=heading.islower()):
+                yield name, _TOWN
     for number, line in enumerate(lines):
         if len(line) <= _LONGEST_TITLE:
             parts = _HEADING_PART.split(line)
             # The first part of the first line is the title: "Reading teacher".
-            yield from parts[number == 0 :]
-            yield parts[0].partition(", ")[2]
+            for part in (*parts[number == 0 :], parts[0].partition(", ")[2]):
+                yield part, _CITY
     for found in list(_LIVES_IN.finditer(opening))[:3]:
-        yield from _names_at(found[1], any_case=False)
+        for name in _names_at(found[1], any_case=False):
+            yield name, _TOWN
 
 
 def _names_at(text: str, any_case: bool) -> Iterator[str]:
@@ -73,11 +85,11 @@ def _names_at(text: str, any_case: bool) -> Iterator[str]:
             yield " ".join(words[:count]).rstrip(",")
 
 
-def _names_a_town(text: str) -> bool:
+def _is_town(text: str, least_population: int) -> bool:
     """Whether the text opens with a known town, as "Leeds" does and "Python" does not."""
     mentions = mentions_in(text.strip()[:_LONGEST_TITLE])
     if not mentions or not all(mention.plain for mention in mentions):
         return False
     towns = [entry for entry in mentions[0].entries if entry.kind == Kind.TOWN]
-    known = any(town.population >= _KNOWN_TOWN * (10 if town.alias else 1) for town in towns)
+    known = any(town.population >= least_population * (10 if town.alias else 1) for town in towns)
     return known or (bool(towns) and mentions[0].qualified)

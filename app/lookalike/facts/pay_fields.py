@@ -111,7 +111,7 @@ def _in_words(salary: str) -> Quote | None:
     text = fold(plain_text(salary)).strip()
     if text.startswith("-") and text[1:2].isdigit():
         return None  # Feeds write -1 for "not stated".
-    for quote in sorted(quotes_in(text), key=lambda quote: not quote.currency):
+    for quote in sorted(quotes_in(text, 0, len(text)), key=lambda quote: not quote.currency):
         # Among words, a small bare number is a grade or a count: "Band 5".
         among_words = quote.end - quote.start < len(text)
         is_count = among_words and not quote.currency and not quote.period and quote.middle < 500
@@ -124,4 +124,4 @@ def _is_perk(text: str, quote: Quote) -> bool:
     """As in "Competitive + £2,000 bonus", and not in "£30,000 plus bonus"."""
     perk = _PERK_AFTER.match(text, quote.end)
     is_added = bool(perk and re.search(r"plus|and|with|inc|per |base|ote", perk[0]))
-    return (bool(perk) and not is_added) or text.startswith(("401k", "401("), quote.start)
+    return bool(perk) and not is_added

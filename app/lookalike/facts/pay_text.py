@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lookalike.documents import Document
 from lookalike.facts.money import Quote, quotes_in
@@ -10,16 +11,17 @@ from lookalike.text.markup import plain_text
 
 _LONGEST_TITLE = 300
 _MOST_PASSAGES = 6
+_PASSAGE = 50  # characters after a cue that need no passage of their own
 _YEARLY_SIZE = 15_000
 
 # Plain searches for these find the few passages that are worth a pattern's time.
-_ASCII_CUES = ("$", "alary", "ALARY")
-_CUES = (*_ASCII_CUES, "£", "€", "₹", "zł", "PLN", "₽", "руб", "薪", "CHF")
+_ASCII_CUES = ("$", "alary")
+_CUES = (*_ASCII_CUES, "£", "€", "₹", "₽", "薪")
+# These are sought only where a search for one letter, which is far quicker, suggests them.
+_RARE_CUES = {"ł": ("zł", "PLN"), "б": ("руб",), "ü": ("CHF", "EUR")}
 _TWO_DIGITS = re.compile(r"\d\d")
-_MAY_BE_PAY = re.compile(
-    r"sal[ae]|pay|compens|remun|wage|rate|stip|ctc|ote\b|earn|band|geh[ae]l|verg|lohn|suel|retrib"
-    r"|ral\b|wynag|staw|zarob|pensj|brut|зарп|оклад|薪|工资|給|\dk|/|per |hr\b|hour|annu|p\.?[ah]\b"
-)
+_VAST = re.compile(r"[$£€] ?[\d.,]+\+? ?(?:[mb]|tr)(?:\b|m|n|illion|il\b)", re.IGNORECASE)
+_FIRST_NUMBER = re.compile(r"(?<![\d.,])(?<!\d )\d")
 
 _PAY_WORD = re.compile(
     r"salar|compensation|remunera|pay:|gehalt|vergutung|lohn|salair|sueldo|retribu|wynagrodzeni"
@@ -46,36 +48,47 @@ _CLAUSE_END = re.compile(r"[a-z]{3}[.!?] |[;•|]|\n\s*[-*] ?[a-z]")
 def quotes_marked_as_pay(document: Document) -> Iterator[Quote]:
     title = text_field(document, "title")[:_LONGEST_TITLE]
     if "$" in title or "LPA" in title or (not title.isascii() and _TWO_DIGITS.search(title)):
-        yield from _marked_in(fold(plain_text(title)), is_title=True)
+        yield from _marked_in(fold(plain_text(title)), 0, _LONGEST_TITLE, is_title=True)
     text = opening_of(document)
     end = 0
     for at in _cues_in(text):
         if at >= end:
-            end = at + 50
-            passage = fold(plain_text(text[max(at - 90, 0) : at + 130]))
-            if _MAY_BE_PAY.search(passage):
-                yield from _marked_in(passage, is_title=False)
+            end = at + _PASSAGE
+            yield from _in_passage(text[max(at - 90, 0) : at], text[at : at + 130])
+
+
+@lru_cache(maxsize=4096)
+def _in_passage(before: str, after: str) -> tuple[Quote, ...]:
+    """An employer's ads often share the passage. Only the sums near its cue are read."""
+    before, after = fold(plain_text(before)), fold(plain_text(after))
+    first = _FIRST_NUMBER.search(before, max(len(before) - 24, 0))
+    start = first.start() if first else len(before)
+    return tuple(_marked_in(before + after, start, len(before) + 70, is_title=False))
 
 
 def _cues_in(text: str) -> list[int]:
     """Where a currency's sign or a word for pay stands near a number."""
     found = []
-    for cue in _ASCII_CUES if text.isascii() else _CUES:
+    cues: tuple[str, ...] = _ASCII_CUES
+    if not text.isascii():
+        cues = _CUES
+        for letter, more in _RARE_CUES.items():
+            if letter in text:
+                cues += more
+    for cue in cues:
         at = text.find(cue)
-        tries = _MOST_PASSAGES
+        tries = 2 * _MOST_PASSAGES
         while at >= 0 and tries:
-            if _TWO_DIGITS.search(text, max(at - 8, 0), at + 40):
+            if _TWO_DIGITS.search(text, max(at - 8, 0), at + 40) and not _VAST.match(text, at):
                 found.append(at)
-            at = text.find(cue, at + 50)
+                at += _PASSAGE
+            at = text.find(cue, at + 1)
             tries -= 1
     return sorted(found)[:_MOST_PASSAGES] if found else found
 
 
-def _marked_in(text: str, is_title: bool) -> Iterator[Quote]:
-    for quote in quotes_in(text):
-        # A passage may cut its first or last amount short.
-        if not is_title and len(text) > 200 and not 5 < quote.start < quote.end < len(text) - 25:
-            continue
+def _marked_in(text: str, start: int, end: int, is_title: bool) -> Iterator[Quote]:
+    for quote in quotes_in(text, start, end):
         if (quote.currency or quote.middle > 2100) and _is_marked(text, quote, is_title):
             yield quote
 

@@ -27,6 +27,7 @@ __all__ = [
 ]
 
 _NAMING_KM = 30  # Coordinates take the name of a town that is this near.
+_LARGE_AREA = 500_000
 _MOST_LEARNED = 3000  # The commonest locations show where a collection is.
 
 
@@ -113,7 +114,7 @@ def country_of(location: Location) -> str | None:
     if not countries:
         mentions = [mention for text in location.texts for mention in mentions_in(text)]
         largest = [max(mention.entries, key=lambda e: e.population) for mention in mentions]
-        countries = {name_of(entry.country) for entry in largest if entry.population > 1_000_000}
+        countries = {name_of(entry.country) for entry in largest if entry.population > _LARGE_AREA}
     return countries.pop() if len(countries) == 1 else None
 
 

@@ -5,39 +5,41 @@ from functools import lru_cache
 
 from lookalike.documents import Document
 from lookalike.facts.location import location_of
-from lookalike.facts.words import fold, opening_of, text_field
+from lookalike.facts.words import fold, opening_of, text_field, word_set, words_of
 
 _FIELDS = ("remote", "is_remote", "isRemote", "workplace_type", "workplaceType", "jobLocationType")
 _FIELD_SET = frozenset(_FIELDS)
 _ANSWERS = dict.fromkeys(("true", "yes", "1", "remote", "telecommute", "fully remote"), True)
 _ANSWERS |= dict.fromkeys(("false", "no", "0", "hybrid", "onsite", "on-site", "on_site"), False)
 
-_REMOTE = (
-    r"remote(?:ly)?|remot[oa]|work(?:ing)? from home|wfh|home[- ]?based|telecommut\w+|teletrabajo"
-    r"|teletravail|zdaln\w+|home[- ]?office|удален+\w+|anywhere"
+# A heading without one of these words is not searched.
+_CUES = word_set(
+    """remote remotely remoto remota home homebased homeoffice wfh telecommute telecommuting
+    teletrabajo teletravail zdalna zdalnie anywhere удаленно удаленная hybrid hybride hybrydowa
+    hybrydowo hibrido hibrida site onsite"""
 )
-_CUES = ("remot", "home", "wfh", "tele", "zdaln", "anywhere", "hybr", "site", "удален", "远程")
-_SAYS_REMOTE = re.compile(rf"\b(?:{_REMOTE})\b|远程(?:办公|工作|$|\W)")
+_SAYS_REMOTE = re.compile(
+    r"remot(?:ely|[eoa])\b|from home|wfh\b|home[- ]?based|home-?office|im home office"
+    r"|telecommut\w+|teletra[bv]\w+|zdaln\w+|удален+\w+|anywhere|远程(?:办公|工作|\b)"
+)
 _OTHER_SENSE = re.compile(
-    r"remote[- ](?:sens|control|access|monitor|desktop|support|patient|area|site|location|communit"
-    r"|operat|pilot|camp|and rural|care|service)|home[- ]?based (?:care|therap|treat|famil|servic)"
+    r"remote[- ](?:sens|control|access|monitor|desktop|patient monitor|area|site|communit|camp"
+    r"|operated|pilot|(?:and|&) rural)|home[- ]?based (?:care|therap|treat|famil|servic)"
     r"|anywhere in (?!the world)"
 )
-_NOT_REMOTE = re.compile(
-    r"\b(?:no|not|non|kein|sin|pas de|partial(?:ly)?|part(?:ly)?|some|occasional(?:ly)?|semi"
-    rf"|temporar\w+|czesciowo)[- ](?:(?:a|an|for|open to|fully|full|100%) ){{0,2}}(?:{_REMOTE})\b"
-    r"|\bremote\W{1,3}(?:no\b|not\b|(?:work )?is not|until|during|for now|\d days?)"
-    r"|\b(?:on-? ?site|in[- ]office) only"
+_DENIAL_BEFORE = re.compile(
+    r"\b(?:no|not|non|kein|sin|pas de|partial(?:ly)?|part(?:ly)?|some|occasional(?:ly)?|semi|hybrid"
+    r"|temporar\w+|czesciowo)[- (]+(?:(?:an?|for|open to|fully|full|100%|work|working) ){0,2}$"
 )
-_AT_THE_OFFICE = re.compile(
-    r"\b(?:hybrid(?! (?:cloud|app|mobile|vehicle|electric))|hybryd\w+|hibrid[oa]|hybride|on-?site)\b"
+_DENIAL_AFTER = re.compile(
+    r"\W{1,3}(?:no\b(?! \w)|not\b|(?:work )?is not|until|during|for now|\d days?)|[- (]+hybrid"
 )
-_HYBRID_REMOTE = re.compile(r"hybrid[- (]+remote|remote[- (]+hybrid")
+_AT_THE_OFFICE = re.compile(r"h[yi]br[iy]d(?! (?:cloud|app|mobile|vehicle|electric))|on-?site\b")
 # A text may speak of remote teams and clients, so only a statement about the job counts.
 _TEXT_SAYS_REMOTE = re.compile(
-    r"(?:(?:fully|100 ?%|completely|entirely|permanently)[- ]remote(?! (?:team|compan|work?force))"
-    r"|(?:this is an?|position is|role is|job is|location:) remote"
-    r"|remote (?:position|role|job|opportunity)\b)"
+    r"(?:(?:fully|100 ?%|completely|entirely|permanently)[- ]|(?:this is an?|position is|role is"
+    r"|job is|location:) )remote\b(?! (?:team|compan|workforce|sens))"
+    r"|remote (?:position|role|job|opportunity)\b"
 )
 
 
@@ -49,25 +51,25 @@ def is_remote(document: Document) -> bool | None:
             if answer is not None:
                 return answer
     title = text_field(document, "title")[:300]
-    answers = [_in_place(text) for text in location_of(document).texts]
-    answers.append(_in_heading(title))
+    answers = [_in_heading(title), *map(_in_place, location_of(document).texts)]
     if True in answers or False in answers:
         return True in answers
     return _in_text(opening_of(document))
 
 
 def _in_heading(heading: str) -> bool | None:
-    text = fold(heading)
-    for cue in _CUES:
-        if cue in text:
-            break
-    else:
+    if _CUES.isdisjoint(words_of(heading)) and "远程" not in heading:
         return None
-    if _NOT_REMOTE.search(text) or _HYBRID_REMOTE.search(text):
-        return False
-    if _SAYS_REMOTE.search(_OTHER_SENSE.sub(" ", text)):
-        return True
+    text = fold(heading)
+    for word in _SAYS_REMOTE.finditer(text):
+        if not _OTHER_SENSE.match(text, word.start()):
+            return not _is_denied(text, word)
     return False if _AT_THE_OFFICE.search(text) else None
+
+
+def _is_denied(text: str, word: re.Match[str]) -> bool:
+    before = _DENIAL_BEFORE.search(text, max(word.start() - 24, 0), word.start())
+    return bool(before or _DENIAL_AFTER.match(text, word.end()))
 
 
 _in_place = lru_cache(maxsize=32_768)(_in_heading)
@@ -77,7 +79,7 @@ def _in_text(text: str) -> bool | None:
     first = text.find("emote")
     if first < 0:
         return None
-    around = text[max(first - 40, 0) : text.rfind("emote", first, first + 300) + 40].lower()
-    if _NOT_REMOTE.search(around):
+    around = text[max(first - 50, 0) : text.rfind("emote", first, first + 300) + 40].lower()
+    if any(_is_denied(around, word) for word in _SAYS_REMOTE.finditer(around)):
         return False
     return True if _TEXT_SAYS_REMOTE.search(around) else None
