@@ -28,8 +28,8 @@ DATE_FIELDS = ("posted_at", "expires_at")
 DAY_SECONDS = 86_400
 
 # Where an object keeps its name, best first, without letter case and punctuation.
-NAME_KEYS = ("name", "displayname", "companyname", "legalname", "label", "title", "rendered")
-NAME_KEYS += ("text", "value")
+NAME_KEYS = ["name", "displayname", "companyname", "legalname", "label", "title", "rendered"]
+NAME_KEYS += ["text", "value"]
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")

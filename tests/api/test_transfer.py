@@ -6,8 +6,7 @@ import io
 import orjson
 import pytest
 
-from lookalike.sources.options import as_parameters
-from tests.support import ads, finished, ok, refit, refusal
+from tests.support import ads, finished, hit_ids, ok, refit, refusal
 
 TABLE = (
     "Job ID,Job Title,Position,Description\n1,Chef,Grade 2,Cook soup\n2,Nurse,Grade 5,Give care\n"
@@ -68,23 +67,10 @@ def test_messages_name_parameters_and_not_flags(api):
     assert "`map=text=COLUMN`" in " ".join(report["warnings"]) and "--" not in str(report)
 
 
-@pytest.mark.parametrize(
-    ("message", "reworded"),
-    [
-        ("choose with --map 'title=Owner's Job'", "choose with `map=title=Owner's Job`"),
-        (
-            "with --map title=COLUMN, or add --no-header",
-            "with `map=title=COLUMN`, or add `no_header=true`",
-        ),
-        (
-            "pass --encoding cp1252 (Windows), --encoding or",
-            "pass `encoding=cp1252` (Windows), `encoding` or",
-        ),
-        ("the file's 'a --map b' needs --encoding.", "the file's 'a --map b' needs `encoding`."),
-    ],
-)
-def test_flags_become_parameters(message, reworded):
-    assert as_parameters(message) == reworded
+def test_a_column_that_looks_like_a_flag_keeps_its_name(sqlite_api):
+    error = upload(sqlite_api, "a --map b,c\n1,2\n", "ads.csv")["error"]
+    assert "'a --map b'" in error["detail"]
+    assert error["detail"].endswith("`map=text=COLUMN` or `no_header=true`.")
 
 
 @pytest.mark.parametrize(
@@ -132,10 +118,8 @@ def test_the_same_file_again_changes_nothing(sqlite_api):
 
 def test_the_swagger_example_imports(sqlite_api):
     body = ok(sqlite_api.get("/openapi.json"))["paths"]["/imports"]["post"]["requestBody"]
-    example = body["content"]["text/csv"]["example"]
-    task = ok(
-        sqlite_api.post("/imports", content=example, headers={"Content-Type": "text/csv"}), 202
-    )
+    example = body["content"]["application/json"]["example"]
+    task = ok(sqlite_api.post("/imports", json=example), 202)
     assert finished(sqlite_api, task)["result"]["added"] == 2
     assert ok(sqlite_api.get("/documents/101"))["price"] == 29000
 
@@ -143,7 +127,7 @@ def test_the_swagger_example_imports(sqlite_api):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"replace": "true"}, "needs `feed=NAME`"),
+        ({"replace": "true"}, "pass `feed=NAME`"),
         ({"map": "title"}, "FIELD=COLUMN"),
         ({"encoding": "rot13"}, "not known"),
         ({"dates": "iso"}, "day-first"),
@@ -189,7 +173,8 @@ def test_an_export_carries_clusters_and_can_be_narrowed(api):
     assert [len(exported(api)), len(exported(api, include_expired=False))] == [13, 12]
 
     table = api.get("/export", params={"format": "csv", "filter": "trade=nurse"})
-    assert [row["id"] for row in csv.DictReader(io.StringIO(table.text))] == ["0", "3", "6", "9"]
+    rows = csv.DictReader(io.StringIO(table.content.decode("utf-8-sig")))
+    assert [row["id"] for row in rows] == ["0", "3", "6", "9"]
     assert "no cluster 99" in refusal(api.get("/export?cluster=99"), 422)
     assert exported(api, collection="empty") == []
 
@@ -200,3 +185,32 @@ def test_an_export_does_not_depend_on_a_model(make_api, monkeypatch):
     ok(api.post("/documents", json=ads(1200)))
     assert [each["cluster"] for each in exported(api)] == [None] * 1200
     assert "being fitted" in refusal(api.get("/export?cluster=1"), 503)
+
+
+@pytest.mark.parametrize("route", ["/documents/1", "/collections/default"])
+def test_no_report_quotes_a_deleted_ad(api, route):
+    table = "id,title,price\n1,Zebra keeper,Zebra rates\n2,Chef,5\n"
+    headless = table.partition("\n")[2]
+    ended = [upload(api, table, "a.csv", dry_run=True), upload(api, headless, "a.csv")]
+    ended.append(upload(api, table, "a.csv"))
+    other = upload(api, table, "a.csv", collection="other")
+    assert all("Zebra" in str(task) for task in ended)
+    ok(api.delete(route))
+    for task in ended:
+        assert "Zebra" not in api.get(f"/tasks/{task['id']}").text
+    assert ok(api.get(f"/tasks/{other['id']}")) == other
+
+
+def test_an_export_gives_each_document_the_hits_of_its_own_list(sqlite_api):
+    api = sqlite_api
+    ok(api.post("/documents", json=ads(12)))
+    refit(api)
+    table = api.get("/export?similar=3&format=csv").content
+    rows = csv.DictReader(io.StringIO(table.decode("utf-8-sig")))
+    for document, row in zip(exported(api, similar=3), rows, strict=True):
+        expected = hit_ids(api.get(f"/similar/{document['id']}?limit=3"))
+        assert len(expected) == 3
+        assert (
+            [hit["id"] for hit in document["similar"]] == orjson.loads(row["similar"]) == expected
+        )
+    assert upload(api, table, "ads.csv")["result"]["unchanged"] == 12

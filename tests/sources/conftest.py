@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import orjson
 import pytest
 
+from lookalike.errors import LookalikeError
 from lookalike.sources.intake import Intake
 from lookalike.sources.options import ReadOptions, parse_mapping
 from lookalike.sources.source import Source
@@ -14,10 +15,12 @@ def take():
 
     def take(sources, intake=None):
         intake = intake or Intake(ReadOptions())
-        documents = [
-            orjson.loads(checked.body) for batch in intake.batches(sources) for checked in batch
-        ]
-        intake.conclude("en")
+        try:
+            batches = list(intake.batches(sources))
+        except LookalikeError as error:
+            error.args = (intake.report.explain(error),)
+            raise
+        documents = [orjson.loads(checked.body) for batch in batches for checked in batch]
         titles = [document.get("title") for document in documents]
         warnings = " ".join(intake.report.warnings)
         return SimpleNamespace(

@@ -1,5 +1,6 @@
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -19,10 +20,11 @@ def ad(title):
 
 @pytest.fixture
 def site():
-    """A local job site. A page is a text, or a list of answers in turn: texts and (status, headers)."""
+    """A local job site. A page is a text, (status, headers, body), or a list of these in turn."""
     site = SimpleNamespace(requests=[], pauses=[], over=threading.Event())
     site.pages = {
-        "/jobs/": '<a href="1#top">A</a><a href="/jobs/2">B</a><a href="1">A</a><a href="/about">Us</a>'
+        "/jobs/": '<a href="1#top">A</a><a href="/jobs/2">B</a><a href="1">A</a>'
+        '<a href="/about">Us</a>'
         '<a href="mailto:x@example.com?body=/jobs/1">Mail</a>'
         '<a href="?page=2">2</a><a href="?page=2">Next ›</a>',
         "/jobs/?page=2": '<a href="/jobs/">1</a><a href="/jobs/3">C</a>',
@@ -37,14 +39,15 @@ def site():
             if answer is None:
                 site.over.wait()
                 return
-            (status, headers), body = (
-                ((200, {}), answer) if isinstance(answer, str) else (answer, "")
-            )
+            answer = (200, {}, answer) if isinstance(answer, str) else answer
+            status, headers, body = (*answer, "")[:3]
+            body = body.encode() if isinstance(body, str) else body
             self.send_response(status)
-            for name, value in {"Content-Length": len(body.encode()), **headers}.items():
+            for name, value in {"Content-Length": len(body), **headers}.items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(body.encode())
+            with suppress(ConnectionError):
+                self.wfile.write(body)
 
         def log_message(self, *_):
             pass
@@ -155,11 +158,71 @@ def test_patterns(pattern):
     assert not link_matches(pattern, "https://example.com/about")
 
 
-def test_a_boards_page_stands_for_its_json():
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://boards.greenhouse.io/acme",
+        "https://job-boards.eu.greenhouse.io/acme/?gh_src=x#jobs",
+        "https://boards.greenhouse.io/embed/job_board?b=1&for=acme&x=2",
+        "https://boards-api.greenhouse.io/v1/boards/acme/jobs?x=1",
+    ],
+)
+def test_a_greenhouse_board_stands_for_its_json(address):
     assert (
-        feed_address("https://jobs.lever.co/acme/")
-        == "https://api.lever.co/v0/postings/acme?mode=json"
+        feed_address(address) == "https://boards-api.greenhouse.io/v1/boards/acme/jobs?content=true"
     )
-    assert feed_address("https://boards.greenhouse.io/acme").endswith(
-        "/v1/boards/acme/jobs?content=true"
-    )
+
+
+@pytest.mark.parametrize(("host", "end"), [("lever.co", "/"), ("eu.lever.co", "?lever-source=x")])
+def test_a_lever_board_stands_for_its_json(host, end):
+    api = f"https://api.{host}/v0/postings/acme?mode=json"
+    assert feed_address(f"https://jobs.{host}/acme{end}") == api
+    assert feed_address(ad := f"https://jobs.{host}/acme/5ac2") == ad
+
+
+CHEF, COOK = [{"id": 1, "title": "Chef"}], [{"id": 2, "title": "Cook"}]
+ENTRY = "<entry><id>1</id><title>Chef</title></entry>"
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        (200, {"Link": '</page2>; rel="next"', "X-WP-Total": 2}, json.dumps(CHEF)),
+        json.dumps({"data": CHEF, "links": {"next": "/page2"}, "meta": {"total": 2}}),
+        json.dumps({"data": CHEF, "links": [{"rel": "next", "href": "/page2"}]}),
+        json.dumps({"_embedded": {"jobs": CHEF}, "_links": {"next": {"href": "/page2"}}}),
+        f'<feed>{ENTRY}<link rel="next" href="page2"/></feed>',
+    ],
+)
+def test_a_feed_is_followed_through_its_pages(site, crawl, first):
+    site.pages |= {"/feed": first, "/page2": json.dumps({"data": COOK, "next": None, "total": 2})}
+    result = crawl("/feed", follow=None)
+    assert (result.titles, result.report.incomplete) == (["Chef", "Cook"], None)
+    assert crawl("/feed", follow=None, max_pages=1).report.incomplete
+    del site.pages["/page2"]
+    assert crawl("/feed", follow=None).report.incomplete
+
+
+def test_a_feed_that_goes_round_in_a_circle_is_incomplete(site, crawl):
+    site.pages["/feed"] = json.dumps({"data": CHEF, "next": "/feed"})
+    assert "read before" in crawl("/feed", follow=None).report.incomplete
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "title"),
+    [
+        ("iso-8859-1", "cp1252", "Chef d’équipe – 2 500 €"),
+        ("gb2312", "gb18030", "镕炉工程师"),
+        ("iso-8859-1", "utf-8-sig", "Chef d’équipe"),
+        ("no-such-charset", "utf-8", "Chef d’équipe"),
+    ],
+)
+def test_a_charset_is_read_as_a_browser_reads_it(site, crawl, label, codec, title):
+    body = f"id,title\n1,{title}\n".encode(codec)
+    site.pages["/feed.csv"] = (200, {"Content-Type": f"text/csv; charset={label}"}, body)
+    assert crawl("/feed.csv", follow=None).titles == [title]
+
+
+def test_a_long_robots_txt_is_cut_off_and_obeyed(site, crawl):
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /jobs/2\n" + f"# {'x' * 999}\n" * 3000
+    assert crawl().titles == ["Ad 1", "Ad 3"]

@@ -13,6 +13,9 @@ NAMES = st.sampled_from(
         "cluster",
         "_cluster",
         "cluster_label",
+        "left_feed_at",
+        "similar",
+        "_similar",
         "location",
         "salary",
         "Job Title",
@@ -39,22 +42,25 @@ QUICK = settings(
 )
 
 
-def exported(write, documents):
-    return b"".join(
-        write(Exported(check_document(document).body, 3, "=Cooks") for document in documents)
-    )
+def exported(write, documents, hits=None):
+    bodies = [check_document(document).body for document in documents]
+    return b"".join(write(Exported(body, 3, "=Cooks", None, hits) for body in bodies))
 
 
 @QUICK
-@given(extras=EXTRAS, form=st.sampled_from([(write_json_lines, "a.jsonl"), (write_csv, "a.csv")]))
-def test_an_export_imports_as_the_same_documents(read, extras, form):
+@given(
+    extras=EXTRAS,
+    form=st.sampled_from([(write_json_lines, "a.jsonl"), (write_csv, "a.csv")]),
+    hits=st.sampled_from([None, [], [{"id": "7", "title": "Cook"}]]),
+)
+def test_an_export_imports_as_the_same_documents(read, extras, form, hits):
     write, name = form
     raw = [
         {"id": f"{n}.0", "title": " -Chef ", "price": 1.234, **extra}
         for n, extra in enumerate(extras)
     ]
     documents = [orjson.loads(check_document(document).body) for document in raw]
-    assert read(exported(write, documents), name).documents == documents
+    assert read(exported(write, documents, hits), name).documents == documents
 
 
 def test_a_line_carries_its_cluster():
@@ -73,7 +79,7 @@ def test_no_cell_runs_as_a_formula():
     content = exported(
         write_csv, [{"id": "-1", "title": "=1+1", "text": "\t@x", "lon": -1.5, "+a": "＝b"}]
     )
-    assert list(csv.reader(io.StringIO(content.decode()))) == [
+    assert list(csv.reader(io.StringIO(content.decode("utf-8-sig")))) == [
         ["id", "title", "text", "lon", "'+a", "cluster", "cluster_label"],
         ["'-1", "'=1+1", "'\t@x", "-1.5", "'＝b", "3", "'=Cooks"],
     ]
@@ -84,3 +90,10 @@ def test_a_csv_export_of_very_many_field_names_stays_narrow(read):
     result = read(exported(write_csv, documents))
     assert result.documents == documents
     assert len(result.report.columns) == 206
+
+
+def test_excel_is_told_that_a_csv_export_is_utf8(read):
+    documents = [{"id": "1", "title": "Café – 2 500 €"}]
+    content = exported(write_csv, documents)
+    assert content.startswith(b"\xef\xbb\xbfid,")
+    assert read(content).documents == documents

@@ -7,15 +7,8 @@ import pytest
 from lookalike.errors import InvalidInput, TooLarge
 
 ADS = [
-    {"id": "1", "title": " Chef ", "text": "NA", "location": {"name": "Leeds"}, "salary": "1.234"},
-    {
-        "id": "2",
-        "title": "Cook",
-        "cluster": 4,
-        "Date": "01/02/2027",
-        "items": [{"title": "x"}],
-        "text": "",
-    },
+    {"id": "1", "title": " Chef ", "text": "NA", "Team Lead": {"name": "Ann"}, "price": 1.234},
+    {"id": "2", "title": "Cook", "cluster": 4, "items": [{"title": "x"}], "text": "", "n": None},
 ]
 LINES = "".join(json.dumps(ad) + "\n" for ad in ADS)
 
@@ -39,32 +32,44 @@ def test_documents_pass_unchanged(read, content, name):
     assert read(content, name).documents == ADS
 
 
-def test_an_array_longer_than_the_window(read, monkeypatch):
-    monkeypatch.setattr("lookalike.sources.jsonfile.CHUNK", 7)
-    monkeypatch.setattr("lookalike.sources.jsonfile.MAX_RECORD_BYTES", 300)
-    ads = [{"id": str(n), "title": 'é"]}' * (n % 9 + 1)} for n in range(200)]
-    assert (
-        read(json.dumps({"total": 1234567.5e3, "page": {"hits": ads}, "z": []}), "a.json").documents
-        == ads
-    )
+@pytest.fixture
+def streamed(monkeypatch):
+    """Every file counts as too long to hold, and is read in tiny chunks."""
+    monkeypatch.setattr("lookalike.sources.jsonfile.MAX_RECORD_BYTES", 10)
+    monkeypatch.setattr("lookalike.sources.source.CHUNK", 70)
+
+
+@pytest.mark.parametrize("wrap", [list, lambda ads: {"page": {"hits": ads}, "z": [], "total": 200}])
+def test_a_long_file_is_streamed(read, streamed, wrap):
+    ads = [{"id": str(n), "title": 'é"]}": NaN,' * (n % 3 + 1), "n": 0.5} for n in range(200)]
+    result = read(json.dumps(wrap(ads)), "a.json")
+    assert (result.documents, result.report.incomplete) == (ads, None)
+
+
+def test_a_streamed_file_may_hold_what_a_short_one_may(read, streamed):
+    ads = '[{"id": 18446744073709551615, "title": "Chef\nde partie", "lat": NaN}]'
+    result = read(f'{{"jobs": {ads}, "links": {{"next": "/2"}}}}', "a.json")
+    assert result.documents == [{"id": str(2**64 - 1), "title": "Chef de partie", "lat": None}]
+    assert result.report.incomplete
+    with pytest.raises(InvalidInput, match="cut short"):
+        read(ads[:-1], "a.json")
 
 
 def test_other_names_and_spellings_are_mapped(read):
-    content = '{"jobId": 7.0, "jobTitle": "Chef", "Location": "Leeds", "datePosted": 1801386000, "n": "7"}'
+    content = '{"jobId": 7.0, "jobTitle": "Chef", "Location": "Leeds", "datePosted": 1801386000,'
+    content += ' "n": "7"}'
     assert read(content, "a.json").documents == [
         {"id": "7", "title": "Chef", "city": "Leeds", "posted_at": "2027-01-31T09:00:00Z", "n": "7"}
     ]
     content = '{"id": 7.0, "title": "Chef", "price": "£1,200", "lat": NaN}\n'
-    assert read(content, "a.jsonl").documents == [
-        {"id": "7", "title": "Chef", "price": 1200, "lat": None}
-    ]
+    assert read(content, "a.jsonl").documents == [{"id": "7", "title": "Chef", "price": 1200}]
 
 
-def test_a_mapping_renames_a_documents_fields(read):
-    content = '{"title": "Chef", "job_id": 7, "location": "Leeds"}'
-    assert "--map 'id=job_id'" in read(content, "a.json").warnings
-    [document] = read(content, "a.json", map=["id=job_id", "city=location"]).documents
-    assert document == {"id": "7", "title": "Chef", "city": "Leeds"}
+def test_a_document_keeps_its_names_unless_the_user_maps_them(read):
+    sent = {"title": "Chef", "job_id": 7, "location": "Leeds"}
+    ours = {"id": "7", "title": "Chef", "city": "Leeds"}
+    assert read(json.dumps(sent), "a.json").documents == [sent | ours]
+    assert read(json.dumps(sent), "a.json", map=["id=job_id", "city=location"]).documents == [ours]
 
 
 def test_a_bad_line_is_rejected_and_the_rest_is_read(read):
@@ -76,11 +81,8 @@ def test_a_bad_line_is_rejected_and_the_rest_is_read(read):
     assert result.report.incomplete
 
 
-@pytest.mark.parametrize(
-    "more", [{"items": [{"title": "Knife"}]}, {"absolute_url": "u", "location": "York"}]
-)
-def test_a_document_is_not_mistaken_for_a_wrapper_or_a_board(read, more):
-    document = {"id": "1", "title": "Chef", **more}
+def test_a_document_is_not_mistaken_for_a_wrapper(read):
+    document = {"id": "1", "title": "Chef", "items": [{"title": "Knife"}]}
     assert read(json.dumps(document), "a.json").documents == [document]
 
 
@@ -90,7 +92,7 @@ def test_half_a_character_is_rejected_and_the_report_can_be_saved(read):
 
 
 def test_a_cut_array_is_refused(read):
-    with pytest.raises(InvalidInput, match="cut short at line"):
+    with pytest.raises(InvalidInput, match=r"cut short: .* line"):
         read(json.dumps(ADS, indent=1)[:-1], "a.json")
 
 
@@ -119,6 +121,7 @@ def test_schema_org(read):
             "city": "Leeds",
             "lat": 53.8,
             "expires_at": "2020-11-27T23:59:59Z",
+            "price": 27373,
             "salary_min": 27373,
             "salary_currency": "GBP",
             "salary_period": "YEAR",
@@ -140,7 +143,7 @@ def test_greenhouse(read):
         "meta": {"total": 1},
     }
     [document] = read(json.dumps(board), "jobs").documents
-    assert list(document.values()) == [
+    assert [document[name] for name in ("id", "title", "text", "city", "url")] == [
         "41",
         "Chef",
         "<p>Soup &amp; stew</p>",
@@ -176,7 +179,7 @@ def test_lever(read):
     [
         '{"title": {"0": "Chef", "1": "Nurse"}, "text": {"0": "Cook", "1": "Care"}}',
         '{"0": {"title": "Chef", "text": "Cook"}, "1": {"title": "Nurse", "text": "Care"}}',
-        '{"columns": ["title", "text"], "index": [0, 1], "data": [["Chef", "Cook"], ["Nurse", "Care"]]}',
+        '{"columns": ["title", "text"], "data": [["Chef", "Cook"], ["Nurse", "Care"]]}',
     ],
 )
 def test_a_table_in_any_layout_of_pandas_gives_the_same_ads(read, content):

@@ -34,7 +34,7 @@ def test_a_file_that_expands_too_much_is_refused(read):
         ("[" * 100_000, "a.json", "nested too deeply"),
         ("<a>" * 100_000, "a.xml", "nested more than 64"),
         (gzip.compress(b"title\nChef\n")[:-5], "a.csv.gz", "cut short"),
-        (b"\xd0\xcf\x11\xe0", "a.xls", "save it as .xlsx"),
+        (b"\xd0\xcf\x11\xe0", "a.xls", "no workbook"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "a.png", "not text"),
         (" \n", "a.csv", "empty"),
     ],

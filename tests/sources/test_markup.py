@@ -11,8 +11,10 @@ INDEED = """
 <source><publisher>Board</publisher>
 <job><title>
 <![CDATA[ Chef ]]>
-</title><referencenumber><![CDATA[ 041 ]]></referencenumber><date>Sun, 31 Jan 2027 09:00:00 GMT</date>
-<description>Caf&eacute; work<p>Soup</p></description><category>Food</category><category>Nights</category>
+</title><referencenumber><![CDATA[ 041 ]]></referencenumber>
+<date>Sun, 31 Jan 2027 09:00:00 GMT</date>
+<description>Caf&eacute; work<p>Soup</p></description>
+<category>Food</category><category>Nights</category>
 <salary><salary_min>1000</salary_min><period>month</period></salary></job>
 </source>"""
 RSS = """<?xml version="1.0" encoding="ISO-8859-1"?>
@@ -22,8 +24,9 @@ RSS = """<?xml version="1.0" encoding="ISO-8859-1"?>
 <content:encoded>&lt;p&gt;Long&lt;/p&gt;</content:encoded></item></channel></rss>"""
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Feed</title><entry><id>urn:1</id>
 <title type="text">Chef</title><link rel="self" href="/self"/><link href="https://example.com/1"/>
-<updated>2027-01-31T09:00:00Z</updated><category term="Food"/><summary>Soup</summary></entry></feed>"""
-PROSE = "We need a chef who can cook for sixty guests a night, plan the menu and order the stock every week."
+<updated>2027-01-31T09:00:00Z</updated><category term="Food"/>
+<summary>Soup</summary></entry></feed>"""
+PROSE = "We need a chef who can cook for sixty guests a night, plan the menu and order the stock."
 
 
 def test_an_indeed_feed(read):
@@ -35,6 +38,7 @@ def test_an_indeed_feed(read):
             "posted_at": "2027-01-31T09:00:00Z",
             "category": "Food",
             "category_list": ["Food", "Nights"],
+            "price": 12000,
             "salary_min": 1000,
             "salary_period": "month",
         }
@@ -82,8 +86,7 @@ def test_entities_are_never_expanded_or_fetched(read, tmp_path):
     for declaration in ('[<!ENTITY e "x">]', f'[<!ENTITY e SYSTEM "{tmp_path}/other.dtd">]'):
         with pytest.raises(InvalidInput, match="declares entities"):
             read(f"<!DOCTYPE source {declaration}>{feed}", "a.xml")
-    with pytest.raises(InvalidInput, match="entit"):
-        read(f'<!DOCTYPE source SYSTEM "{tmp_path}/other.dtd">{feed}', "a.xml")
+    assert read(f'<!DOCTYPE source SYSTEM "{tmp_path}/other.dtd">{feed}', "a.xml").titles == ["&e;"]
 
 
 def page(linked_data=None):
@@ -93,7 +96,8 @@ def page(linked_data=None):
         else ""
     )
     body = f"<nav><a href='/'>All our vacancies</a></nav><main><h1>Chef</h1><p>{PROSE}</p></main>"
-    return f"<!DOCTYPE html><html><head><title>Chef - Board</title>{script}</head><body>{body}</body></html>"
+    head = f"<head><title>Chef - Board</title>{script}</head>"
+    return f"<!DOCTYPE html><html>{head}<body>{body}</body></html>"
 
 
 def test_a_page_with_a_job_posting(read):
@@ -137,7 +141,24 @@ def test_a_folder_of_mixed_files(tmp_path, take):
     assert "photo.png" in result.warnings
 
 
-def test_the_report_names_another_language(read):
-    spanish = "Buscamos a una persona con ganas de trabajar en el equipo de la tienda y que sea muy amable. "
-    assert "language 'es'" in read(f"Cocinero\n{spanish * 5}", "a.txt").warnings
-    assert "language" not in read(f"Chef\n{PROSE * 5}", "a.txt").warnings
+def test_slips_in_xml_are_mended_wherever_a_chunk_ends(read, monkeypatch):
+    text = "<![CDATA[<p>R&D, &amp; a < b,</p>]]> Q&A, &eacute;&#8211; <5 years\x0b &amp; more"
+    feed = "<jobs>" + f"<job><title>Chef</title><!-- a, & --><text>{text}</text></job>" + "</jobs>"
+    for size in range(30, 70):
+        monkeypatch.setattr("lookalike.sources.source.CHUNK", size)
+        [ad] = read(feed, "a.xml").documents
+        assert ad["text"] == "<p>R&D, &amp; a < b,</p> Q&A, é– <5 years & more"
+
+
+def test_an_ad_with_links_to_others_is_no_list(read):
+    others = "".join(f'<li><a href="/jobs/{n}">Sous chef in Leeds</a></li>' for n in range(4))
+    assert read(page().replace("</main>", f"<ul>{others}</ul></main>"), "a.html").titles == ["Chef"]
+
+
+@pytest.mark.parametrize(
+    "tags",
+    ["".join(f"<b id={n}>" for n in range(2499)) + "<p>x" * 2499, "<div>" * 100_000],
+    ids=len,
+)
+def test_unclosed_tags_do_not_blow_up_a_page(read, tags):
+    assert read(page().replace("</main>", tags), "a.html").titles == ["Chef"]

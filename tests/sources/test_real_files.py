@@ -16,19 +16,13 @@ OPTIONS = {
     "unnamed-columns.csv": {"map": ["title=Field1", "text=Field4"]},
     "no-header.csv": {"map": ["title=4"], "no_header": True},
 }
-# Documents, repeated rows, rows with neither title nor text, the first title, and what the report must say.
+# Documents, repeated rows, rejected rows, the first title, and what the report must say.
 EXPECTED = {
-    "indeed-feed.xml": (31, 0, 0, "SUPERVISOR DE ALMACEN Y PLANIFICACION", "language 'es'"),
+    "indeed-feed.xml": (31, 0, 0, "SUPERVISOR DE ALMACEN Y PLANIFICACION", ""),
     "talent-feed.xml": (88, 0, 0, "Content Moderation with Italian", "All of the ads have expired"),
     "jobs.rss": (25, 0, 0, "Kaleo Software: Senior Software Engineer", ""),
     "jobspy.csv": (100, 0, 0, "Operario/a de producción", ""),
-    "pandas.xlsx": (
-        11,
-        0,
-        0,
-        "Competent Authority and Administrator",
-        "kept as text in the field 'salary'",
-    ),
+    "pandas.xlsx": (11, 0, 0, "Competent Authority and Administrator", ""),
     "jobposting.json": (1, 0, 0, "RMN £3,000 Welcome Bonus", "expired"),
     "jobposting.html": (1, 0, 0, "Senior DevOps Engineer", ""),
     "craigslist-post.html": (1, 0, 0, "5411-5421 S. Ellis Avenue 5421BSMT", ""),
@@ -40,7 +34,7 @@ EXPECTED = {
         "Account Manager",
         "Only 18 of the 3,977 rows have a text",
     ),
-    "chinese-gb18030.csv": (4921, 1, 28, "IT培训咨询顾问 人工智能大数据区块链", "language 'zh'"),
+    "chinese-gb18030.csv": (4921, 1, 28, "IT培训咨询顾问 人工智能大数据区块链", "GB18030"),
     "unnamed-columns.csv": (464, 0, 0, "Technical Project Manager", ""),
     "no-header.csv": (10, 0, 0, "Research Data Scientist / Big Data Engineer, AI Dept", ""),
 }
@@ -78,3 +72,4 @@ def test_the_catches(read_real):
     assert "Renovated Kitchen" in read_real("craigslist-post.html").documents[0]["text"]
     first, second, *_ = read_real("r-write-table.txt").documents
     assert (first["salary"], "type" in second) == ("£28,283 a year", False)
+    assert read_real("indeed-feed.xml").report.languages[0] == "es"

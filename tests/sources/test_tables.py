@@ -1,10 +1,14 @@
 import gzip
 import io
-from datetime import datetime
+import zipfile
+from datetime import date, datetime
+from decimal import Decimal
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 
+from lookalike.documents import check_document
 from lookalike.errors import InvalidInput
 from lookalike.sources.options import NeedsOption
 
@@ -20,7 +24,7 @@ DOCUMENTS = [
     DRIVER | {"posted_at": "2027-01-25", "remote": False, "text": "Drive"},
 ]
 GERMAN = (
-    "Job ID;Job Title;Employer;Salary (EUR);Date Posted;Remote;Job Description\r\n"
+    "Job ID;Job Title;Employer;Price (EUR);Date Posted;Remote;Job Description\r\n"
     '1;Café  chef;Crème et Pâté;65.000,50 €;02.01.2027;TRUE;"Cook, serve\r\nand smile"\r\n'
     "2.0;Van driver ;Acme;1.200;25.01.2027;FALSE;Drive\r\n"
 )
@@ -54,9 +58,9 @@ def test_a_table_gives_the_same_documents_however_it_was_saved(read, form):
 def test_the_report_gives_the_mapping_and_the_columns(read):
     report = read(GERMAN).report
     assert report.mapping["title"] == "Job Title"
-    assert report.mapping["price"] == "Salary (EUR)"
+    assert report.mapping["price"] == "Price (EUR)"
     assert report.columns[:2] == ["Job ID", "Job Title"]
-    assert report.sample_rows[1]["Salary (EUR)"] == "1.200"
+    assert report.sample_rows[1]["Price (EUR)"] == "1.200"
 
 
 def test_an_encoding_shows_in_the_first_accent_however_late(read):
@@ -136,28 +140,39 @@ def test_a_column_that_loses_its_field_is_kept(read):
 
 
 def test_other_columns_are_typed_only_where_nothing_is_lost(read):
-    content = 'id,title,Beds,Zip,Office,Country,Skills\n1,Flat,3,60615,007,NA,"[""a""]"\n'
+    content = 'id,title,Beds,Zip,Room,Country,Skills\n1,Flat,3,60615,007,NA,"[""a""]"\n'
     [document] = read(content).documents
     assert list(document.values())[2:] == [3, "60615", "007", "NA", ["a"]]
 
 
 def test_addresses_of_images_do_not_cost_the_ad(read):
     assert read("id,title,images\n1,Flat,a.jpg\n2,Room,3\n").documents == [
-        {"id": "1", "title": "Flat", "images_2": "a.jpg"},
+        {"id": "1", "title": "Flat", "images_text": "a.jpg"},
         {"id": "2", "title": "Room", "images": 3},
     ]
 
 
-def test_a_salary_in_prose_is_kept_but_a_bad_price_is_rejected(read):
-    result = read("id,title,Salary\n1,Chef,£9 an hour\n2,Cook,£30k\n")
-    assert [result.documents[0]["salary"], result.documents[1]["price"]] == ["£9 an hour", 30000]
-    assert "'£9 an hour'" in result.warnings
-    [rejection] = read("title,price\nChef,1\n\nCook,lots\n").report.rejections
-    assert rejection == {
-        "source": "ads.csv",
-        "row": 4,
-        "reason": "column 'price': 'lots' is not a number",
-    }
+def test_an_odd_value_never_costs_the_ad(read):
+    result = read("id,title,price,lat,Closing Date\n1,Sofa,Gratuit,538,Until filled\n")
+    odd = {"price_text": "Gratuit", "lat_text": "538", "closing_date": "Until filled"}
+    assert result.documents == [{"id": "1", "title": "Sofa"} | odd]
+    assert all(repr(value) in result.warnings for value in odd.values())
+    sent = '{"id": 1, "title": 7, "price": "Gratuit", "expires_at": "soon", "images": ["a", "b"]}'
+    odd = {"price_text": "Gratuit", "expires_at_text": "soon", "images_text": ["a", "b"]}
+    assert read(sent, "a.json").documents == [{"id": "1", "title": "7"} | odd]
+
+
+def test_another_mapping_gives_a_row_the_same_id(read):
+    content = "A,B,C\nChef,Cook soup,Leeds\nChef,Cook soup,York\n"
+    first = read(content, map=["title=A"]).documents
+    second = read(content, map=["title=A", "text=B", "city=C"]).documents
+    assert [ad["id"] for ad in first] == [ad["id"] for ad in second]
+    assert len(first) == 2
+
+
+def test_plain_columns_give_the_id_that_posting_would(read):
+    [ad] = read("title,description,price\nChef,Cook,5\n").documents
+    assert ad["id"] == check_document({"title": "Chef", "text": "Cook", "price": 5}).id
 
 
 @pytest.mark.parametrize(
@@ -213,6 +228,32 @@ def test_a_workbook_keeps_its_types(read):
         {"id": "7", "title": "2027", "price": 1.234, "posted_at": "2027-01-02"}
     ]
     assert "not 'Notes'" in result.warnings
+    [about] = result.report.sources
+    assert (about["sheet"], about["sheets"]) == ("Ads", ["Notes", "Ads"])
+
+
+def test_an_opendocument_spreadsheet(read):
+    def row(*texts):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return f"<table:table-row>{''.join(map(cell.format, texts))}</table:table-row>"
+
+    table = f'<table:table table:name="Ads">{row("id", "title")}{row("7", "Café")}</table:table>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f"<office:spreadsheet>{table}</office:spreadsheet>")
+    assert read(file.getvalue(), "ads.ods").documents == [{"id": "7", "title": "Café"}]
+
+
+def test_parquet(read):
+    ad = {"job_id": 7, "Job Title": "Chef", "price": Decimal("9.50"), "date": date(2027, 1, 2)}
+    ad |= {"company": {"name": "Acme"}, "lat": float("nan")}
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([ad]), file := io.BytesIO())
+    expected = {"id": "7", "title": "Chef", "company": "Acme", "price": 9.5}
+    for content in (file.getvalue(), gzip.compress(file.getvalue())):
+        assert read(content, "upload").documents == [expected | {"posted_at": "2027-01-02"}]
+    with pytest.raises(InvalidInput, match="damaged or cut short"):
+        read(file.getvalue()[:-20], "ads.parquet")
 
 
 def test_two_sheets_of_ads_are_put_to_the_user(read):

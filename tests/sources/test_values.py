@@ -104,3 +104,26 @@ def test_an_unsettled_decimal_mark_stops_the_import(read):
     assert read("title,price\nChef,1.234\nCook,2.5\n").documents[0]["price"] == 1.234
     assert read('title,price\nChef,"65,000"\n').documents[0]["price"] == 65000
     assert read("title;lat\nChef;53,801\n").documents[0]["lat"] == 53.801
+
+
+@pytest.mark.parametrize(
+    ("age", "day"),
+    [
+        ("3 days ago", "07"),
+        ("Posted 7+ days ago", "03"),
+        ("vor 2 Tagen", "08"),
+        ("Just posted", "10"),
+    ],
+)
+def test_an_age_is_read_where_the_file_dates_itself(read, age, day):
+    table = f"title,posted,Scraped At\nChef,{age},2027-01-10 09:30:00\n"
+    reply = f'{{"generated_at": "2027-01-10", "jobs": [{{"title": "Chef", "posted": "{age}"}}]}}'
+    feed = "<source><lastBuildDate>Sun, 10 Jan 2027 09:30:00 GMT</lastBuildDate>"
+    feed += f"<job><title>Chef</title><date>{age}</date></job></source>"
+    for content, name in ((table, "a.csv"), (reply, "a.json"), (feed, "a.xml")):
+        assert read(content, name).documents[0]["posted_at"] == f"2027-01-{day}"
+
+
+def test_an_age_in_an_undated_file_stays_words(read):
+    [ad] = read("id,title,posted\n1,Chef,3 days ago\n").documents
+    assert ad == {"id": "1", "title": "Chef", "posted": "3 days ago"}

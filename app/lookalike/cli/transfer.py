@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -29,6 +30,7 @@ from lookalike.sources.options import (
     DateOrder,
     Decimal,
     Format,
+    NeedsOption,
     ReadOptions,
     parse_mapping,
 )
@@ -38,9 +40,11 @@ if TYPE_CHECKING:
     from lookalike.sources.source import Source
 
 commands = typer.Typer()
-_READING, _WEB = "Reading a file", "Gathering from the web"
 _COUNTS = ("read", "added", "changed", "unchanged", "repeated", "rejected", "expired", "removed")
 _SHOWN_PROBLEMS = 30
+_feed = partial(typer.Option, rich_help_panel="Feeds")
+_reading = partial(typer.Option, rich_help_panel="Reading a file")
+_web = partial(typer.Option, rich_help_panel="Gathering from the web")
 
 
 @commands.command("import")
@@ -50,81 +54,60 @@ def import_ads(
         typer.Argument(metavar="SOURCE...", help="Files, folders and URLs; - is standard input."),
     ],
     collection: CollectionOption = "default",
-    feed: Annotated[str | None, typer.Option(help="Mark the ads as this feed's.")] = None,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Remove the feed's ads that are no longer in it.")
-    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Go on although the file looks cut, short or faulty.")
+    ] = False,
     as_json: JsonOption = False,
+    feed: Annotated[str | None, _feed(help="Mark the ads as this feed's.")] = None,
+    replace: Annotated[bool, _feed("--replace", help="Close the ads that have left it.")] = False,
+    id_prefix: Annotated[str | None, _feed(help="Put this before every id.")] = None,
+    take_over: Annotated[
+        bool, _feed("--take-over", help="Replace another feed's ads that have the same ids.")
+    ] = False,
     mapping: Annotated[
         list[str] | None,
-        typer.Option(
-            "--map",
-            metavar="FIELD=COLUMN",
-            help="By name or number; repeatable.",
-            rich_help_panel=_READING,
-        ),
+        _reading("--map", metavar="FIELD=COLUMN", help="By name, path or number; repeatable."),
     ] = None,
-    no_header: Annotated[
-        bool, typer.Option("--no-header", help="The first row is an ad.", rich_help_panel=_READING)
-    ] = False,
-    encoding: Annotated[
-        str | None, typer.Option(help="Such as cp1252.", rich_help_panel=_READING)
-    ] = None,
-    separator: Annotated[
-        str | None, typer.Option(help="A character, or tab.", rich_help_panel=_READING)
-    ] = None,
-    sheet: Annotated[
-        str | None, typer.Option(help="Of a workbook.", rich_help_panel=_READING)
-    ] = None,
-    dates: Annotated[
-        DateOrder | None, typer.Option(help="For 01/02/2027.", rich_help_panel=_READING)
-    ] = None,
-    decimal: Annotated[
-        Decimal | None, typer.Option(help="For 1.234.", rich_help_panel=_READING)
-    ] = None,
-    format: Annotated[
-        Format | None, typer.Option(help="If it is not detected.", rich_help_panel=_READING)
-    ] = None,
+    no_header: Annotated[bool, _reading("--no-header", help="The first row is an ad.")] = False,
+    encoding: Annotated[str | None, _reading(help="Such as cp1252.")] = None,
+    separator: Annotated[str | None, _reading(help="A character, or tab.")] = None,
+    sheet: Annotated[str | None, _reading(help="Of a workbook.")] = None,
+    dates: Annotated[DateOrder | None, _reading(help="For 01/02/2027.")] = None,
+    decimal: Annotated[Decimal | None, _reading(help="For 1.234.")] = None,
+    format: Annotated[Format | None, _reading(help="If it is not detected.")] = None,
     follow: Annotated[
-        str | None,
-        typer.Option(
-            metavar="PATTERN",
-            help="Read the ads that a search links to, such as /job/.",
-            rich_help_panel=_WEB,
-        ),
+        str | None, _web(metavar="PATTERN", help="Read the ads that a search links to: /job/.")
     ] = None,
     max_pages: Annotated[
-        int, typer.Option(min=1, help="Of search results.", rich_help_panel=_WEB)
-    ] = 10,
-    max_ads: Annotated[
-        int, typer.Option(min=1, help="Links to follow.", rich_help_panel=_WEB)
-    ] = 1000,
-    delay: Annotated[
-        float, typer.Option(min=0, max=600, help="Seconds between requests.", rich_help_panel=_WEB)
-    ] = 1,
+        int | None, _web(min=1, help="By default 10 of a search, and 1,000 of a feed.")
+    ] = None,
+    max_ads: Annotated[int, _web(min=1, help="Links to follow.")] = 1000,
+    delay: Annotated[float, _web(min=0, max=600, help="Seconds between requests.")] = 1,
 ) -> None:
-    """Import ads from CSV, xlsx, JSON, XML feeds, RSS, job boards, web pages and text files."""
+    """Import ads from CSV, workbooks, Parquet, JSON, XML feeds, job boards, pages and text."""
     from lookalike.services import imports
     from lookalike.sources.intake import Intake
     from lookalike.sources.locate import locate
 
-    target = imports.Target(collection, feed, replace, dry_run)
-    intake = Intake(
-        ReadOptions(
-            parse_mapping(mapping or []),
-            no_header,
-            encoding,
-            separator,
-            sheet,
-            dates,
-            decimal,
-            format,
-        )
+    options = ReadOptions(
+        mapping=parse_mapping(mapping or []),
+        no_header=no_header,
+        encoding=encoding,
+        separator=separator,
+        sheet=sheet,
+        dates=dates,
+        decimal=decimal,
+        format=format,
+        id_prefix=id_prefix,
     )
-    sources = locate(
-        names, intake.options, CrawlOptions(follow, max_pages, max_ads, delay), intake.report
-    )
+    intake = Intake(options)
+    try:
+        target = imports.Target(collection, feed, replace, dry_run, force, take_over)
+    except NeedsOption as question:
+        raise InvalidInput(intake.report.explain(question)) from None
+    crawl = CrawlOptions(follow, max_pages, max_ads, delay)
+    sources = locate(names, options, crawl, intake.report)
     try:
         with closing(sources), open_service() as service, progress_bar() as progress:
             bar = progress.add_task("Reading", total=1)
@@ -153,9 +136,7 @@ def import_ads(
     else:
         _print_report(report)
     if report.failed:
-        raise LookalikeError(
-            f"{report.failed:,} of the pages or files could not be read; the others were."
-        )
+        raise LookalikeError(f"{report.failed:,} of the pages or files could not be read.")
 
 
 @commands.command()
@@ -177,7 +158,8 @@ def export(
     ] = None,
     near: Annotated[str | None, typer.Option(help="Such as 53.8,-1.55.")] = None,
     radius_km: float | None = None,
-    expired: Annotated[bool, typer.Option(help="Include the ads that have expired.")] = True,
+    expired: Annotated[bool, typer.Option(help="Include the expired and the closed ads.")] = True,
+    similar: Annotated[int, typer.Option(help="Give each document this many hits.")] = 0,
 ) -> None:
     """Write documents with their clusters, as JSON Lines or CSV."""
     from lookalike.services import exports
@@ -194,20 +176,19 @@ def export(
         near=near,
         radius_km=radius_km,
         include_expired=expired,
+        similar=similar,
     )
     with open_service() as service:
         if not service.collection(collection).id:
-            raise InvalidInput(
-                f"There is no collection '{collection}' in {service.config.data_dir}"
-            )
+            folder = service.config.data_dir
+            raise InvalidInput(f"There is no collection '{collection}' in {folder}")
         try:
             snapshot = fitted_snapshot(service, collection)
         except LookalikeError as error:
-            if options.narrows:
+            if options.needs_model:
                 raise
-            typer.echo(
-                f"Warning: some documents have no cluster. {printable(error.detail)}", err=True
-            )
+            warning = f"Warning: some documents have no cluster. {printable(error.detail)}"
+            typer.echo(warning, err=True)
             snapshot = service.live.snapshot(collection)
         chunks = exports.export(service, snapshot, options)
         if output is None:
@@ -222,10 +203,9 @@ def _save(chunks: Iterable[bytes], path: Path) -> None:
     is_stream = path.exists() and not path.is_file()  # such as /dev/stdout
     final = path if is_stream else path.resolve()
     draft = path if is_stream else final.with_name(f".{final.name}.{os.getpid()}")
+    is_packed = path.suffix.lower() == ".gz"
     try:
-        with (
-            gzip.open(draft, "wb", 3) if path.suffix.lower() == ".gz" else draft.open("wb") as file
-        ):
+        with gzip.open(draft, "wb", 3) if is_packed else draft.open("wb") as file:
             if final.is_file():
                 shutil.copymode(final, draft)
             with progress_bar() as progress:
@@ -246,10 +226,10 @@ def _print_report(report: "Report") -> None:
         print_table(["Field", "Column", "Example"], rows)
     if others := [column for column in report.columns if column not in report.mapping.values()]:
         typer.echo(printable("Other columns: " + ", ".join(others)))
-    print_table(
-        [name.capitalize() for name in _COUNTS],
-        [[f"{getattr(report, name):,}" for name in _COUNTS]],
-    )
+    if report.languages:
+        typer.echo("Languages: " + ", ".join(report.languages))
+    counts = [f"{getattr(report, name):,}" for name in _COUNTS]
+    print_table([name.capitalize() for name in _COUNTS], [counts])
     if report.rejections:
         rejections = [(each["source"], each["row"], each["reason"]) for each in report.rejections]
         print_table(["Rejected from", "Row", "Reason"], rejections[:_SHOWN_PROBLEMS])
@@ -261,7 +241,7 @@ def _print_report(report: "Report") -> None:
     for warning in report.warnings:
         typer.echo(f"Note: {printable(warning)}")
     if report.dry_run:
-        typer.echo("This was a dry run: nothing was stored or removed.")
+        typer.echo("This was a dry run: nothing was stored or closed.")
 
 
 def _example(report: "Report", field: str) -> str:

@@ -120,17 +120,23 @@ def remove(
 def scan(
     service: Service, collection_id: int, unexpired_at: float | None = None
 ) -> Iterator[list[tuple[str, bytes]]]:
-    """Every id and its JSON in batches, by id. No transaction stays open between batches."""
+    """Every id and its JSON, in batches."""
+    for batch in scan_stored(service, collection_id, unexpired_at):
+        yield [(document.id, document.body) for document in batch]
+
+
+def scan_stored(
+    service: Service, collection_id: int, open_at: float | None = None
+) -> Iterator[list[Stored]]:
+    """In the order of the ids. No transaction stays open between batches."""
     last = ""
     while True:
         with service.db.read() as connection:
-            batch = documents.page(
-                connection, collection_id, _SCAN_ROWS, after_id=last, unexpired_at=unexpired_at
-            )
+            batch = documents.following(connection, collection_id, last, _SCAN_ROWS, open_at)
         if not batch:
             return
         yield batch
-        last = batch[-1][0]
+        last = batch[-1].id
 
 
 def _stored(connection: Connection, collection: Collection, document_id: str) -> Stored:

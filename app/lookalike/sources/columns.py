@@ -1,4 +1,4 @@
-"""Which column is which field."""
+"""Which column is which field. A nested value is a column too, named by its path: company.name."""
 
 import re
 import unicodedata
@@ -7,19 +7,21 @@ from functools import lru_cache
 
 from lookalike.sources.options import NeedsOption
 
-# For each field, tiers of usual names, best first. Letter case, spaces and punctuation do not count.
+# For each field, tiers of usual names, best first. Case, spaces and punctuation do not count.
+# A column whose name has a + often means something else, so it is kept under that name as well.
 USUAL_NAMES = {
     "id": (
         "id",
         "jobid adid postid postingid listingid vacancyid advertid documentid uniqid uniqueid",
         "referencenumber jobreference jobref reference ref refno guid uuid",
         "requisitionid reqid externalid jobkey",
+        "+matchedobjectid +objectid +shortcode +refnr",
     ),
     "title": (
         "title",
         "jobtitle businesstitle positiontitle postingtitle adtitle vacancytitle roletitle jobname"
-        " positionname position headline heading titel stellentitel titre intitule titulo titolo tytul"
-        " stanowisko puesto poste",
+        " positionname position headline heading titel stellentitel titre intitule titulo titolo"
+        " tytul stanowisko puesto poste",
         "role job vacancy designation subject name",
     ),
     "text": (
@@ -29,155 +31,167 @@ USUAL_NAMES = {
         "jobdescription fulldescription jobtext adtext fulltext contentencoded content jobdesc desc"
         " beschreibung stellenbeschreibung descripcion descricao descrizione omschrijving opis",
         "descriptionhtml jobdescriptionhtml contenthtml",
-        "descriptiontext descriptionplain contenttext",
-        "details jobdetails summary jobsummary snippet",
+        "descriptiontext descriptionplain contenttext jobdescriptions descriptions sections",
+        "details jobdetails summary jobsummary snippet excerpt",
     ),
     "company": (
         "company",
-        "companyname employer employername hiringorganization organization organisation firma unternehmen"
-        " entreprise empresa advertiser agency",
+        "companyname employer employername hiringorganization organization organisation firma"
+        " unternehmen entreprise empresa advertiser agency",
+        "+organizationname +organisationname +subcompany +hiringcompany +arbeitgeber",
     ),
-    "city": ("city", "town jobcity locality stadt ort ville ciudad miasto location joblocation"),
-    "category": ("category", "jobcategory categoryname kategorie categorie categoria"),
+    "city": (
+        "city",
+        "town jobcity locality stadt ort ville ciudad miasto location joblocation",
+        "+cityname +addresslocality +municipality +locations +locationname +positionlocationdisplay"
+        " +areaname +office",
+    ),
+    "category": (
+        "category",
+        "jobcategory categoryname kategorie categorie categoria",
+        "+department +departments",
+    ),
     "url": (
         "url",
         "joburl link joblink adurl postingurl absoluteurl permalink redirecturl applyurl",
+        "+positionuri +careersurl +webpageurl",
     ),
-    "price": (
-        "price",
-        "salary annualsalary pay wage rent preis gehalt prix salaire precio salario",
-    ),
+    "price": ("price", "rent preis prix precio"),
+    "salary": ("salary", "annualsalary pay wage gehalt salaire salario"),
     "images": ("images", "imagecount numimages"),
     "posted_at": (
         "postedat",
         "dateposted posteddate postingdate postdate postedon posted publishedat published pubdate"
-        " publicationdate datepublished date datum fecha createdat created",
+        " publicationdate datepublished firstpublished date datum fecha createdat created",
+        "+publicationstartdate +publishedon +releaseddate +createdon +updated +updatedat",
     ),
     "expires_at": (
         "expiresat",
         "expirationdate expirydate expires expiry expiration validthrough validuntil closingdate"
-        " applicationdeadline deadline postuntil",
+        " applicationdeadline deadline postuntil +applicationclosedate",
     ),
     "lat": ("lat", "latitude"),
     "lon": ("lon", "longitude lng"),
 }
 FIELDS = tuple(USUAL_NAMES)
-# A wrong guess at these spoils every result, so a tie is put to the user. For the rest the order decides.
+# A wrong guess at these spoils every result, so a tie is put to the user.
 VITAL_FIELDS = ("id", "title", "text")
-_ENDINGS = {
-    "title": "title",
-    "text": "description",
-}  # the last resort: "Working Title", "Role Description"
+# The last resort: "Working Title", "Role Description".
+_ENDINGS = {"title": "title", "text": "description"}
+# Inside another object these are that object's own, as in company.id and location.name.
+_OUTER_FIELDS = ("id", "title", "url", "price", "images")
+_OTHER_PARTIES = ("company", "employer", "contact", "author", "user", "recruiter", "embedded")
+_PLACE_FIELDS = ("city", "lat", "lon")
 
-_TIERS = {name: [tier.split() for tier in tiers] for name, tiers in USUAL_NAMES.items()}
-_FIELD_OF = {usual: name for name, tiers in _TIERS.items() for tier in tiers for usual in tier}
+_TIERS = {
+    field: [tier.replace("+", "").split() for tier in tiers] for field, tiers in USUAL_NAMES.items()
+}
+_FIELD_OF = {name: field for field, tiers in _TIERS.items() for tier in tiers for name in tier}
+_DOUBTFUL = frozenset(re.findall(r"\+(\w+)", str(USUAL_NAMES)))
 _UNIT = re.compile(r"\s*[(\[][^)\]]{0,12}[)\]]\s*$")  # "Salary (EUR)"
+_FIRST_MEMBER = re.compile(r"\.0\b|\[0?\]")
 
 
 @lru_cache(maxsize=4096)
 def bare(column: str) -> str:
     """A name without its case, accents, spaces and punctuation."""
-    return "".join(
-        filter(str.isalnum, unicodedata.normalize("NFKD", column.casefold().replace("ł", "l")))
-    )
+    letters = unicodedata.normalize("NFKD", column.casefold().replace("ł", "l"))
+    return "".join(filter(str.isalnum, letters))
 
 
 def usual_field(column: str) -> str | None:
-    """The field that a column of this name usually is."""
     return _FIELD_OF.get(_plain(column)) if len(column) < 80 else None
 
 
 def is_vague(column: str) -> bool:
-    """Whether a column such as "name" or "summary" is the title or text only for want of a better one."""
-    return any(_plain(column) in _TIERS[name][-1] for name in _ENDINGS)
+    """Whether a column such as "name" is the title or text only for want of a better one."""
+    return any(_plain(column) in _TIERS[field][-1] for field in _ENDINGS)
+
+
+def is_doubtful(column: str) -> bool:
+    return _plain(column) in _DOUBTFUL
 
 
 def field_name(column: str) -> str:
     """The name under which an unrecognised column is kept: one that a filter can use as it is."""
-    kept = (
-        c if unicodedata.category(c)[0] in "LMN" else " "
-        for c in unicodedata.normalize("NFC", column)
-    )
-    return "_".join("".join(kept).lower().split()) or "column"
+    composed = unicodedata.normalize("NFC", column)
+    kept = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in composed)
+    return "_".join(kept.lower().split()) or "column"
 
 
 def unique_name(name: str, taken: Iterable[str]) -> str:
     used = set(taken)
-    candidates = (f"{name}_{number}" if number > 1 else name for number in range(1, len(used) + 2))
-    return next(candidate for candidate in candidates if candidate not in used)
+    names = (f"{name}_{number}" if number > 1 else name for number in range(1, len(used) + 2))
+    return next(each for each in names if each not in used)
 
 
 def find_column(columns: Sequence[str], wanted: str) -> str | None:
     """The column of that name, in any spelling."""
     if wanted in columns:
         return wanted
-    alike = [column for column in columns if bare(column) == bare(wanted) != ""]
+    spelled = bare(_FIRST_MEMBER.sub("", wanted))
+    alike = [column for column in columns if bare(column) == spelled != ""]
     return alike[0] if len(alike) == 1 else None
 
 
 def resolve_mapping(columns: Sequence[str], mapping: Mapping[str, str]) -> dict[str, str]:
-    """The user's mapping in the file's own spelling. Raises if it names a column that is not there."""
+    """The user's mapping, by names or numbers, in the file's own spelling."""
+    numbered = {str(number): column for number, column in enumerate(columns, 1)}
     resolved = {}
-    for name, wanted in mapping.items():
-        column = find_column(columns, wanted) if wanted else ""
-        if (
-            column is None
-            and wanted.isdecimal()
-            and len(wanted) < 6
-            and 1 <= int(wanted) <= len(columns)
-        ):
-            column = columns[int(wanted) - 1]
+    for field, wanted in mapping.items():
+        column = wanted and (find_column(columns, wanted) or numbered.get(wanted))
         if column is None:
-            detail = f"there is no column {wanted!r} to take as the {name}. The columns are {listed(columns)}"
-            raise NeedsOption(detail, "unknown_column", "map", columns)
-        resolved[name] = column
+            cause = f"there is no column {wanted!r}. The columns are {listed(columns)}"
+            raise NeedsOption(cause, "unknown_column", ("map", f"{field}=COLUMN"), choices=columns)
+        resolved[field] = column
     return resolved
 
 
-def recognise(columns: Sequence[str], settled: Mapping[str, str]) -> dict[str, str]:
-    """{field: column}: what the user `settled`, and the usual names for the rest."""
-    free = [column for column in columns if column not in settled.values()]
-    found = {}
-    for name in FIELDS:
-        if name not in settled and (fitting := candidates(name, free)):
-            if len(fitting) > 1 and name in VITAL_FIELDS:
-                remedy = f"choose with --map '{name}={fitting[0]}'"
-                detail = f"more than one column could be the {name}: {listed(fitting)}; {remedy}"
-                raise NeedsOption(detail, "ambiguous_column", "map", fitting)
-            found[name] = fitting[0]
-    return found | {name: column for name, column in settled.items() if column}
-
-
-def no_title_or_text(columns: Sequence[str], hint: str = "") -> NeedsOption:
-    detail = f"no column is named like a title or a text. The columns are {listed(columns)}. "
-    detail += f"Say which with --map title=COLUMN and --map text=COLUMN, by name or number{hint}"
-    return NeedsOption(detail, "unknown_columns", "map", columns)
+def candidates(field: str, columns: Sequence[str], parents: Mapping[str, str] = {}) -> list[str]:
+    """The columns that have the best claim to be a field. `parents` has the nested ones."""
+    outer = {column: _plain(column) for column in columns if column not in parents}
+    inner = {}
+    for column in columns if field not in _OUTER_FIELDS else ():
+        if column in parents and not _is_about_another(field, parents[column]):
+            inner[column] = bare(column.removeprefix(parents[column]))
+            if usual_field(column) == field:
+                inner[column] = bare(column)
+    # The town within a location is better than the location's whole name.
+    for names in [outer | inner] if field in _PLACE_FIELDS else [outer, inner]:
+        if fitting := _best_named(field, names):
+            return fitting if fitting[0] in outer else fitting[:1]
+    return []
 
 
 def listed(columns: Sequence[str], most: int = 60) -> str:
-    names = ", ".join(
-        repr(column if len(column) <= 50 else column[:50] + "…") for column in columns[:most]
-    )
-    return names + (f" and {len(columns) - most} more" if len(columns) > most else "")
+    names = [repr(name if len(name) <= 50 else name[:50] + "…") for name in columns[:most]]
+    return ", ".join(names) + (f" and {len(columns) - most} more" if len(columns) > most else "")
 
 
 def _plain(column: str) -> str:
     return bare(_UNIT.sub("", column[:200]))
 
 
-def candidates(name: str, columns: Sequence[str]) -> list[str]:
-    """The columns that have the best claim to be a field."""
-    plain = {column: _plain(column) for column in columns}
+def _is_about_another(field: str, parent: str) -> bool:
+    """An employer has a description and a city too, and a category has a description."""
+    if field != "company" and bare(parent).startswith(_OTHER_PARTIES):
+        return True
+    owner = usual_field(parent.partition(".")[0])
+    return owner not in (None, field, "title") and not (owner == "city" and field in _PLACE_FIELDS)
+
+
+def _best_named(field: str, names: Mapping[str, str]) -> list[str]:
     tiers = [
-        [column for usual in tier for column in columns if plain[column] == usual]
-        for tier in _TIERS[name]
+        [column for usual in tier for column, name in names.items() if name == usual]
+        for tier in _TIERS[field]
     ]
-    if name == "title" and tiers[0]:  # beside "Job Title", "Title" may be Mr or Ms, or a headline
-        tiers[0] += [column for column in columns if plain[column] == "jobtitle"]
-    if ending := _ENDINGS.get(name):
-        # Better than a vague name such as "name" or "summary", unless it is about the employer or is prose.
-        alike = [c for c in columns if plain[c].endswith(ending) and len(c.split()) <= 4]
-        tiers.insert(
-            -1, [c for c in alike if not plain[c].startswith(("company", "employer", "contact"))]
-        )
-    return next((tier for tier in tiers if tier), [])
+    if field == "title" and tiers[0]:  # beside "Job Title", "Title" may be Mr or Ms
+        tiers[0] += [column for column, name in names.items() if name == "jobtitle"]
+    if ending := _ENDINGS.get(field):
+        alike = [
+            column
+            for column, name in names.items()
+            if name.endswith(ending) and not name.startswith(_OTHER_PARTIES)
+        ]
+        tiers.insert(-1, [column for column in alike if len(column.split()) <= 4])
+    return next(filter(None, tiers), [])

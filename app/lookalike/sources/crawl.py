@@ -9,39 +9,36 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 from urllib.parse import urldefrag, urlsplit
-
-from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from lookalike.errors import InvalidInput, LookalikeError
 from lookalike.sources.fetch import Fetcher, FetchFailed
 from lookalike.sources.limits import MAX_RECORD_BYTES, MAX_SOURCE_BYTES
 from lookalike.sources.options import CrawlOptions
-from lookalike.sources.page import absolute
+from lookalike.sources.page import parse_page, words_of
 from lookalike.sources.report import Report
-from lookalike.sources.source import Source
+from lookalike.sources.source import Source, absolute
 
 # These boards' pages are drawn from public JSON, which is one request instead of hundreds.
+_GREENHOUSE = r"https://boards-api.greenhouse.io/v1/boards/\1/jobs?content=true"
 _BOARDS = {
-    r"https?://(?:job-)?boards\.greenhouse\.io/([\w-]+)/?": (
-        r"https://boards-api.greenhouse.io/v1/boards/\1/jobs?content=true"
-    ),
-    r"(https://boards-api\.greenhouse\.io/v1/boards/[\w-]+/jobs)/?": r"\1?content=true",
-    r"https?://jobs\.((?:eu\.)?lever\.co)/([\w.-]+)/?": r"https://api.\1/v0/postings/\2?mode=json",
+    r"[\w.-]+\.greenhouse\.io/embed/job_board[/\w]*\?(?:.*&)?for=([\w-]+).*": _GREENHOUSE,
+    r"(?:job-)?boards(?:\.eu)?\.greenhouse\.io/([\w-]+)": _GREENHOUSE,
+    r"boards-api\.greenhouse\.io/v1/boards/([\w-]+)/jobs": _GREENHOUSE,
+    r"jobs\.((?:eu\.)?lever\.co)/([\w.-]+)": r"https://api.\1/v0/postings/\2?mode=json",
 }
 _NEXT_WORDS = re.compile(
-    r"(go to )?(next|older|weiter|nächste|suivante?|page suivante|siguiente|próxima|następna|volgende|下一页)"
-    r"( (page|results|jobs|seite|strona|\d+))*\W*|[›»>→]",
-    re.IGNORECASE,
+    r"(go to )?(next|older|weiter|nächste|(page )?suivante?|siguiente|próxima|następna|volgende"
+    r"|下一页)( (page|results|jobs|seite|strona|\d+))*\W*|[›»>→]"
 )
-_OTHER_PAGES = re.compile(
-    r"\d{1,3}|\W*(prev|previous|first|last)( page)?\W*|[«»‹<←]+", re.IGNORECASE
-)
+_OTHER_PAGES = re.compile(r"\d{1,3}|\W*(prev|previous|first|last)( page)?\W*|[«»‹<←]+")
+SEARCH_PAGES, FEED_PAGES = 10, 1000  # unless the user says
 
 
 def feed_address(url: str) -> str:
     for pattern, replacement in _BOARDS.items():
-        if match := re.fullmatch(pattern, url):
+        if match := re.fullmatch(rf"https?://{pattern}/?([?#].*)?", url):
             return match.expand(replacement)
     return url
 
@@ -74,9 +71,27 @@ class Crawler:
                 if self._options.follow:
                     yield from self._search_results(url, self._options.follow, path)
                 else:
-                    yield self._download(feed_address(url), path, MAX_SOURCE_BYTES)
+                    yield from self._feed_pages(feed_address(url), path)
             except FetchFailed as error:
                 raise InvalidInput(f"{url}: {error}", "fetch_failed") from None
+
+    def _feed_pages(self, url: str, path: Path) -> Iterator[Source]:
+        """Reading a page tells its source where the next one is."""
+        pages = {url}
+        yield (page := self._download(url, path, MAX_SOURCE_BYTES))
+        while page.next_page:
+            url = absolute(page.url or url, page.next_page)
+            if url in pages or _host(url) != _host(page.url or ""):
+                return self._stop_early("a next page that is on another site, or was read before")
+            if len(pages) >= (most := self._options.max_pages or FEED_PAGES):
+                return self._stop_early(f"--max-pages {most}")
+            pages.add(url)
+            try:
+                page = self._download(url, path, MAX_SOURCE_BYTES)
+            except FetchFailed as error:
+                return self._report.fail(url, str(error))
+            page.is_further_page = True
+            yield page
 
     def _search_results(self, url: str, pattern: str, path: Path) -> Iterator[Source]:
         pages = {url}
@@ -96,8 +111,8 @@ class Crawler:
                     self._report.fail(link, str(error))
             if next_page is None or next_page in pages:
                 return None
-            if len(pages) >= self._options.max_pages:
-                return self._stop_early(f"--max-pages {self._options.max_pages}")
+            if len(pages) >= (most := self._options.max_pages or SEARCH_PAGES):
+                return self._stop_early(f"--max-pages {most}")
             pages.add(url := next_page)
             try:
                 links, next_page = self._links(url, pattern, path)
@@ -105,33 +120,32 @@ class Crawler:
                 return self._report.fail(url, str(error))
 
     def _stop_early(self, limit: str) -> None:
-        self._report.incomplete = self._report.incomplete or f"the crawl stopped at {limit}"
-        self._report.warn(f"Stopped at {limit}; the site has more.")
+        self._report.doubt(f"the crawl stopped at {limit}")
+        self._report.warn(f"Stopped at {limit}; the site has more")
 
     def _download(self, url: str, path: Path, most: int, one_of_many: bool = False) -> Source:
-        fetched = self._fetcher.fetch(url, path, most)
-        return Source(
-            path, url, fetched.url, self._encoding or fetched.encoding, one_of_many=one_of_many
-        )
+        source = self._fetcher.fetch(url, path, most)
+        source.encoding = self._encoding or source.encoding
+        source.one_of_many = one_of_many
+        return source
 
     def _links(self, url: str, pattern: str, path: Path) -> tuple[list[str], str | None]:
         """The page's links to ads, and its link to the next page."""
         source = self._download(url, path, MAX_RECORD_BYTES)
-        page = LexborHTMLParser(source.read_text())
+        page = parse_page(source)
         here = source.url or url
-        base = page.css_first("base[href]")
-        base_url = (absolute(here, base.attributes["href"] or "") if base else None) or here
+        base = absolute(here, page.xpath("string(//base/@href)"))
         ads, paging, next_page = [], {here}, None
-        for node in page.css("a[href], link[rel~=next][href]"):
-            link = urldefrag(absolute(base_url, node.attributes["href"] or "") or "").url
-            # Share buttons quote an ad's address, so another site is entered only if the pattern names it.
+        for node in page.xpath("//a[@href] | //link[@href][contains(@rel, 'next')]"):
+            link = urldefrag(absolute(base, node.get("href"))).url
+            # Share buttons quote an ad's address, so another site must be named by the pattern.
             host = _host(link)
             if not host or (host != _host(here) and host not in pattern.replace("\\", "")):
                 continue
             if _is_next(node) and link != here:
                 next_page = next_page or link
                 paging.add(link)
-            elif _OTHER_PAGES.fullmatch(node.text(strip=True)):
+            elif _OTHER_PAGES.fullmatch(words_of(node).lower()):
                 paging.add(link)
             elif link_matches(pattern, link):
                 ads.append(link)
@@ -143,14 +157,7 @@ def _host(url: str) -> str | None:
     return parts.netloc.removeprefix("www.") if parts.scheme in ("http", "https") else None
 
 
-def _is_next(node: LexborNode) -> bool:
-    attributes = node.attributes
-    marks = f"{attributes.get('rel') or ''} {attributes.get('class') or ''}".lower().split()
-    labels = (
-        node.text(separator=" ", strip=True),
-        attributes.get("aria-label"),
-        attributes.get("title"),
-    )
-    return "next" in marks or any(
-        label and _NEXT_WORDS.fullmatch(label.strip()) for label in labels
-    )
+def _is_next(node: Any) -> bool:
+    marks = f"{node.get('rel')} {node.get('class')}".lower().split()
+    labels = (words_of(node), node.get("aria-label", ""), node.get("title", ""))
+    return "next" in marks or any(_NEXT_WORDS.fullmatch(each.strip().lower()) for each in labels)

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, time, timedelta
 from functools import lru_cache
+from typing import Any
 
 from dateutil import parser
 
@@ -17,32 +18,15 @@ _COUNT = re.compile(r"\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?:[A-Za-z]+,? )?(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)\b(.*)")
 _YEAR_FIRST_CJK = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
-_ZONE_HOURS = {
-    "UT": 0,
-    "UTC": 0,
-    "GMT": 0,
-    "Z": 0,
-    "BST": 1,
-    "CET": 1,
-    "CEST": 2,
-    "EET": 2,
-    "EEST": 3,
-}
-_ZONE_HOURS |= {
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
-}
+_ZONE_HOURS = dict.fromkeys(("UT", "UTC", "GMT", "Z"), 0) | {"BST": 1, "CET": 1, "CEST": 2}
+_ZONE_HOURS |= {"EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5}
+_ZONE_HOURS |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_AGE_LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru", "zh"]
 _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
 
 
 def write_moment(moment: datetime) -> str:
-    """A bare date stays a date; a time is given in UTC, which is also what one without a zone means."""
+    """A bare date stays a date. A time is given in UTC, as one without a zone is taken to be."""
     if moment.tzinfo is None and moment.time() == time():
         return moment.date().isoformat()
     utc = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
@@ -50,7 +34,7 @@ def write_moment(moment: datetime) -> str:
 
 
 def read_utc_iso(text: str) -> str | None:
-    """A short cut for what most exports hold. It gives what `date_readings` would, several times faster."""
+    """What `date_readings` would give for the usual export, several times faster."""
     if not (match := _UTC_ISO.fullmatch(text)):
         return None
     try:
@@ -63,8 +47,26 @@ def read_utc_iso(text: str) -> str | None:
 
 
 def date_readings(text: str) -> dict[DateOrder, str]:
-    """The date under each order that fits: none if it is no date, and two different ones for 01/02/2027."""
+    """The date under each order that fits: none if it is no date, and two for 01/02/2027."""
     return _readings(text) if len(text) <= _LONGEST else {}
+
+
+def date_before(age: str, made_at: str) -> str | None:
+    """The day of "3 days ago" in a file that was written at `made_at`."""
+    moments = set(date_readings(made_at).values())
+    if len(moments) != 1 or len(age) > _LONGEST:
+        return None
+    return _day_before(age.lower(), datetime.fromisoformat(moments.pop()[:13]))
+
+
+@lru_cache(maxsize=4096)
+def _day_before(age: str, now: datetime) -> str | None:
+    import dateparser  # slow to import
+
+    age = re.sub(r"(re)?posted|active|\+", "", re.sub("just (posted|now)", "today", age))
+    settings: Any = {"RELATIVE_BASE": now, "PARSERS": ["relative-time"]}
+    moment = dateparser.parse(age, languages=_AGE_LANGUAGES, settings=settings)
+    return moment.date().isoformat() if moment else None
 
 
 @lru_cache(maxsize=4096)
@@ -97,9 +99,7 @@ def _read(text: str) -> str | None:
 
 
 def _from_iso(text: str) -> datetime | None:
-    datetime.fromisoformat(
-        text[:10]
-    )  # or the lenient parser would swap an impossible month with the day
+    datetime.fromisoformat(text[:10])  # the lenient parser would swap an impossible month and day
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -120,12 +120,10 @@ def _from_count(text: str) -> datetime | None:
 
 
 def _from_words(text: str) -> datetime | None:
-    has_month_name = any(
-        parser.parserinfo().month(word) for word in re.findall(r"[A-Za-z]{3,}", text)
-    )
+    has_month_name = any(map(parser.parserinfo().month, re.findall(r"[A-Za-z]{3,}", text)))
     if not (has_month_name or text[:4].isdecimal()):
         return None
-    # The parser fills in what is missing from its default, so a whole date is one that ignores the default.
+    # The parser fills gaps from its default, so a whole date is one that ignores the default.
     one, other = (
         parser.parse(text, default=default, tzinfos=_zone_offset)
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 from lookalike.sources.limits import MAX_RECORD_BYTES
@@ -15,9 +15,7 @@ from lookalike.sources.source import Source
 from lookalike.sources.table import TOP_ROWS, Cells, find_header, known_names, read_table
 
 SEPARATORS = ",\t;|"
-_FILLERS = (
-    "-+:\x1a"  # a row of these alone is a rule under the header, or the end mark of a DOS file
-)
+_FILLERS = "-+:\x1a"  # a row of these alone is a rule, or the end mark of a DOS file
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _DOUBLED_QUOTE = re.compile(r'\w""[ \w]| ""\w')
 
@@ -44,7 +42,7 @@ def read_delimited(source: Source, options: ReadOptions) -> Reading:
             yield from _split(stream, dialect)
 
     reading = read_table("csv", lines, options, dialect.row_names)
-    reading.separator = dialect.separator
+    reading.about = {"separator": dialect.separator}
     return reading
 
 
@@ -64,19 +62,18 @@ def _try(head: str, dialect: Dialect, options: ReadOptions) -> Dialect:
         return dialect
     place = 0 if options.no_header else find_header(rows, options)
     header, *body = rows[place:]
-    width, count = Counter(map(len, body or [header])).most_common(1)[0]
-    # R starts each row with its quoted number, gives that column no header, and puts \ before quotes.
+    width, alike = Counter(map(len, body or [header])).most_common(1)[0]
+    # R starts each row with its quoted number, without a header, and puts \ before quotes.
     row_names = (
         not options.no_header
         and width == len(header) + 1
         and any(cells[-1] for cells in body)
         and re.search(rf'[\r\n]"\d+"{re.escape(dialect.separator)}', head) is not None
     )
+    is_even = abs(width - len(header)) <= 1 and alike > 0.8 * (len(body) + broken - 1)
     return dialect._replace(
         known_names=0 if options.no_header else known_names(header, options),
-        is_regular=width > 1
-        and abs(width - len(header)) <= 1
-        and count > 0.8 * (len(body) + broken - 1),
+        is_regular=width > 1 and is_even,
         width=len(header),
         overlong_rows=sum(len(cells) > len(header) for cells in body),
         row_names=row_names,
@@ -94,24 +91,15 @@ def _top(head: str, dialect: Dialect) -> tuple[list[Cells], int]:
 def _split(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Cells | Unreadable]]:
     if dialect.backslashes:  # not csv's escapechar: R leaves other backslashes as they are
         lines = (line.replace('\\"', '""') for line in lines)
-    reader = csv.reader(
-        lines, delimiter=dialect.separator, skipinitialspace=dialect.separator != " ", strict=True
-    )
-    row = 0
-    while True:
+    separator = dialect.separator
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=True)
+    for row in count(1):
         try:
-            for cells in reader:
-                row += 1
-                if cells and (
-                    cells[0].isalnum() or any(cell.strip().strip(_FILLERS) for cell in cells)
-                ):
-                    yield row, cells
-            return
+            cells = next(reader, None)
         except csv.Error as error:
-            row += 1
-            yield (
-                row,
-                Unreadable(
-                    f'a double quote is not closed, or not written as "" within quotes ({error})'
-                ),
-            )
+            yield row, Unreadable(f'a double quote is not closed, or not written as "" ({error})')
+            continue
+        if cells is None:
+            return
+        if any(cell.strip().strip(_FILLERS) for cell in cells):
+            yield row, cells

@@ -1,4 +1,4 @@
-"""Fetching politely: robots.txt is obeyed, requests are paced, and a busy server is given its time."""
+"""Fetching politely: robots.txt is obeyed, requests are paced, and a busy server gets time."""
 
 import time
 from collections.abc import Callable
@@ -6,15 +6,13 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 import httpx
 from protego import Protego
 
 from lookalike.errors import TooLarge
-from lookalike.sources import limits
-from lookalike.sources.options import is_encoding
-from lookalike.sources.source import check_expansion
+from lookalike.sources.source import Source, check_expansion
 
 AGENT = "Lookalike"
 TIMEOUT_SECONDS = 30.0  # of silence
@@ -22,7 +20,7 @@ MAX_DOWNLOAD_SECONDS = 1800
 MAX_WAIT_SECONDS = 120  # the longest Retry-After or Crawl-delay that is waited out
 ATTEMPTS = 3
 MAX_REDIRECTS = 5
-_MAX_ROBOTS_BYTES = 2**20
+_ROBOTS_BYTES = 2**20  # RFC 9309 lets the rest of a longer file be ignored
 _BUSY = (429, 502, 503, 504)
 
 
@@ -30,11 +28,6 @@ class FetchFailed(Exception):
     def __init__(self, reason: str, status: int | None = None) -> None:
         super().__init__(reason)
         self.status = status
-
-
-class Fetched(NamedTuple):
-    url: str  # after redirects
-    encoding: str | None
 
 
 class Fetcher:
@@ -55,22 +48,27 @@ class Fetcher:
     def close(self) -> None:
         self._client.close()
 
-    def fetch(self, url: str, path: Path, most: int = limits.MAX_SOURCE_BYTES) -> Fetched:
+    def fetch(self, url: str, path: Path, most: int) -> Source:
         try:
-            return self._follow(httpx.URL(url), path, most, ask_robots=True)
+            response = self._follow(httpx.URL(url), path, most)
         except (httpx.InvalidURL, UnicodeError) as error:
             raise FetchFailed(f"not a valid address ({error})") from None
+        source = Source(path, url, str(response.url), response.charset_encoding)
+        source.next_page = response.links.get("next", {}).get("url")
+        total = response.headers.get("X-Total-Count") or response.headers.get("X-WP-Total", "")
+        source.total = int(total[:12]) if total.isdecimal() else 0
+        return source
 
-    def _follow(self, url: httpx.URL, path: Path, most: int, ask_robots: bool) -> Fetched:
+    def _follow(self, url: httpx.URL, path: Path, most: int | None) -> httpx.Response:
+        """Only robots.txt has no `most`: it is cut off instead of refused."""
         for _ in range(MAX_REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host:
                 raise FetchFailed(f"{url} is not an http or https address")
-            if ask_robots and not self._rules(url, path).can_fetch(str(url), AGENT):
+            if most and not self._rules(url, path).can_fetch(str(url), AGENT):
                 raise FetchFailed("robots.txt forbids it; ask the site for a feed or an export")
             response = self._request(url, path, most)
             if response.next_request is None:
-                charset = response.charset_encoding
-                return Fetched(str(url), charset if charset and is_encoding(charset) else None)
+                return response
             url = response.next_request.url
         raise FetchFailed(f"more than {MAX_REDIRECTS} redirects")
 
@@ -78,7 +76,7 @@ class Fetcher:
         site = _site(url)
         if site not in self._robots and site not in self._closed:
             try:
-                self._follow(url.join("/robots.txt"), scratch, _MAX_ROBOTS_BYTES, ask_robots=False)
+                self._follow(url.join("/robots.txt"), scratch, None)
                 self._robots[site] = Protego.parse(scratch.read_text("utf-8-sig", "replace"))
             except FetchFailed as error:
                 # RFC 9309: a missing robots.txt allows everything, and an unreachable one nothing.
@@ -90,7 +88,7 @@ class Fetcher:
             raise FetchFailed(self._closed[site])
         return self._robots[site]
 
-    def _request(self, url: httpx.URL, path: Path, most: int) -> httpx.Response:
+    def _request(self, url: httpx.URL, path: Path, most: int | None) -> httpx.Response:
         site, wait = _site(url), 0.0
         for attempt in range(ATTEMPTS):
             self._pace(site, wait)
@@ -101,33 +99,27 @@ class Fetcher:
                         _save(response, file, most)
             except httpx.HTTPError as error:
                 timed_out = isinstance(error, httpx.TimeoutException)
-                failure = FetchFailed(
-                    "timed out" if timed_out else str(error) or type(error).__name__
-                )
+                reason = str(error) or type(error).__name__
+                failure = FetchFailed("timed out" if timed_out else reason)
                 continue
             finally:
                 self._last_request[site] = time.monotonic()
             if response.is_success or response.next_request is not None:
                 return response
-            failure = FetchFailed(
-                f"HTTP {response.status_code} {response.reason_phrase}", response.status_code
-            )
-            if response.status_code not in _BUSY:
+            status = response.status_code
+            failure = FetchFailed(f"HTTP {status} {response.reason_phrase}", status)
+            if status not in _BUSY:
                 break
             wait = max(wait, _retry_after(response))
         if failure.status == 429 or (failure.status in _BUSY and "Retry-After" in response.headers):
-            self._closed[site] = (
-                f"the site keeps asking for a pause ({failure}); try later, with a longer --delay"
-            )
+            self._closed[site] = f"the site keeps asking for a pause ({failure}); try later"
         raise failure
 
     def _pace(self, site: str, wait: float) -> None:
         rules = self._robots.get(site)
         asked = max(wait, (rules.crawl_delay(AGENT) or 0) if rules else 0)
         if asked > max(MAX_WAIT_SECONDS, self._delay * 2**ATTEMPTS):
-            self._closed[site] = (
-                f"the site asks for a pause of {asked:.0f} seconds; try again later"
-            )
+            self._closed[site] = f"the site asks for a pause of {asked:.0f} seconds; try later"
             raise FetchFailed(self._closed[site])
         if site in self._last_request:
             remaining = self._last_request[site] + max(asked, self._delay) - time.monotonic()
@@ -139,12 +131,15 @@ def _site(url: httpx.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode()}"
 
 
-def _save(response: httpx.Response, file: IO[bytes], most: int) -> None:
+def _save(response: httpx.Response, file: IO[bytes], most: int | None) -> None:
     deadline = time.monotonic() + MAX_DOWNLOAD_SECONDS
     for chunk in response.iter_bytes():
         file.write(chunk)
+        if most is None and file.tell() > _ROBOTS_BYTES:
+            file.truncate(file.tell() - len(chunk.rpartition(b"\n")[2]))  # half a rule is another
+            return
         try:
-            check_expansion(response.num_bytes_downloaded, file.tell(), most)
+            check_expansion(response.num_bytes_downloaded, file.tell(), most or _ROBOTS_BYTES)
         except TooLarge as error:
             raise FetchFailed(error.detail) from None
         if time.monotonic() > deadline:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from lookalike.errors import InvalidInput
 from lookalike.sources.delimited import find_dialect, read_delimited
-from lookalike.sources.jsonfile import is_json_lines, read_json, read_json_lines
-from lookalike.sources.options import Format, ReadOptions
+from lookalike.sources.jsonfile import read_json, read_json_lines
+from lookalike.sources.options import Format, NeedsOption, ReadOptions
 from lookalike.sources.page import read_page, read_text
 from lookalike.sources.records import Reading
 from lookalike.sources.source import Source
+from lookalike.sources.workbook import read_parquet, read_workbook
 from lookalike.sources.xmlfeed import read_xml
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
@@ -18,32 +19,16 @@ _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown")
 _XML_SUFFIXES = (".xml", ".rss", ".atom")
 _DATA_SUFFIXES = (*_TABLE_SUFFIXES, *_LINES_SUFFIXES, *_XML_SUFFIXES, ".json", ".xls", ".xlsx")
-SUFFIXES = {*_TABLE_SUFFIXES, *_LINES_SUFFIXES, *_PAGE_SUFFIXES, *_TEXT_SUFFIXES, *_XML_SUFFIXES}
-SUFFIXES |= {".json", ".jsonld", ".xlsx"}
+SUFFIXES = {*_DATA_SUFFIXES, *_PAGE_SUFFIXES, *_TEXT_SUFFIXES, ".jsonld", ".ods", ".parquet"}
 
 _REFUSED = {
-    b"\xd0\xcf\x11\xe0": "an old .xls or .doc file, or one with a password; save it as .xlsx or CSV",
     b"%PDF": "a PDF file; save its text as .txt",
     b"{\\rtf": "an RTF file; save its text as .txt",
-    b"PAR1": "a Parquet file; save it as CSV or JSON Lines",
     b"\x1f\x8b": "gzipped twice; unpack it once",
 }
 _FIRST_TAG = re.compile(r"<(?:!doctype\s+)?([a-z][\w:.-]*)", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_PAGE_TAGS = (
-    "html",
-    "head",
-    "body",
-    "meta",
-    "title",
-    "script",
-    "div",
-    "p",
-    "h1",
-    "main",
-    "article",
-    "section",
-)
+_PAGE_TAG = re.compile("html|head|body|meta|title|script|div|p|h1|main|article|section")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[{\]]')
 
 
@@ -52,8 +37,10 @@ def open_reading(source: Source, options: ReadOptions) -> Reading:
 
 
 def detect_format(source: Source, options: ReadOptions) -> Format:
-    if source.head_bytes.startswith(b"PK\x03\x04"):
+    if source.head_bytes.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "xlsx"
+    if source.head_bytes.startswith(b"PAR1"):
+        return "parquet"
     for signature, what in _REFUSED.items():
         if source.head_bytes.startswith(signature):
             raise InvalidInput(f"this is {what}", "unknown_format")
@@ -61,27 +48,28 @@ def detect_format(source: Source, options: ReadOptions) -> Format:
     if not head:
         raise InvalidInput("the file is empty", "empty_file")
     if head.count("\0") > len(head) / 4:
-        raise InvalidInput(
-            "this is not text; if it is UTF-16, pass --encoding utf-16-le", "unknown_format"
-        )
+        raise NeedsOption("this is not text, or UTF-16", "unknown_format", ("encoding", "utf-16le"))
     if head.startswith("```") and suffix not in _TEXT_SUFFIXES:
-        raise InvalidInput(
-            "the file starts with a ``` code fence; remove those lines", "unknown_format"
-        )
+        raise InvalidInput("it starts with a ``` code fence; remove those lines", "unknown_format")
 
     if head.startswith("<") and (tag := _FIRST_TAG.search(_COMMENT.sub("", head))):
-        is_page = tag[1].lower() in _PAGE_TAGS or suffix in _PAGE_SUFFIXES
+        is_page = _PAGE_TAG.fullmatch(tag[1].lower()) or suffix in _PAGE_SUFFIXES
         if is_page and suffix in _DATA_SUFFIXES:
-            detail = f"this is a web page under the name {suffix}. If it shows a table, save that as .xlsx or CSV"
+            detail = f"this is a web page named {suffix}; if it shows a table, save that as CSV"
             raise InvalidInput(detail, "unknown_format")
         return "html" if is_page else "xml"
     if _JSON_START.match(head) or suffix in (".json", *_LINES_SUFFIXES):
         is_lines = suffix in _LINES_SUFFIXES and head.partition("\n")[0].strip() not in ("{", "[")
         is_lines = is_lines and head[0] != "[" and "}\r{" not in head
-        return "jsonl" if is_lines or is_json_lines(head) else "json"
+        return "jsonl" if is_lines or _has_object_lines(head) else "json"
     if suffix in _PAGE_SUFFIXES or suffix in _XML_SUFFIXES:
         return "html" if suffix in _PAGE_SUFFIXES else "xml"
     return "csv" if suffix in _TABLE_SUFFIXES or _is_table(source, options) else "text"
+
+
+def _has_object_lines(head: str) -> bool:
+    lines = [line.rstrip() for line in head.split("\n", 20) if line.strip()]
+    return len(lines) > 1 and all(line[0] == "{" and line[-1] == "}" for line in lines[:2])
 
 
 def _is_table(source: Source, options: ReadOptions) -> bool:
@@ -97,15 +85,10 @@ def _is_table(source: Source, options: ReadOptions) -> bool:
     return dialect.is_regular and (dialect.known_names > 0 or is_long)
 
 
-def _read_workbook(source: Source, options: ReadOptions) -> Reading:
-    from lookalike.sources.workbook import read_workbook  # slow to import
-
-    return read_workbook(source, options)
-
-
 _READERS: dict[Format, Callable[[Source, ReadOptions], Reading]] = {
     "csv": read_delimited,
-    "xlsx": _read_workbook,
+    "xlsx": read_workbook,
+    "parquet": read_parquet,
     "json": read_json,
     "jsonl": read_json_lines,
     "xml": read_xml,

@@ -1,6 +1,7 @@
 """From files to batches of checked documents, keeping the report on the way."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -9,13 +10,14 @@ import orjson
 
 from lookalike.documents import Checked, check_id
 from lookalike.errors import InvalidInput, LookalikeError
+from lookalike.facts.language import language_of
+from lookalike.sources.envelope import is_error
 from lookalike.sources.formats import open_reading
-from lookalike.sources.language import other_language
-from lookalike.sources.layouts import reshaped_rows
 from lookalike.sources.limits import MAX_COLUMNS, MAX_LISTED
 from lookalike.sources.mapping import Mapper
+from lookalike.sources.nesting import flattened
 from lookalike.sources.options import NeedsOption, ReadOptions
-from lookalike.sources.records import Reading, Row, Unreadable
+from lookalike.sources.records import Reading, Record, Unreadable
 from lookalike.sources.report import SAMPLES, Report, counted, shortened, valid_text
 from lookalike.sources.seen import SeenIds
 from lookalike.sources.source import Source
@@ -33,12 +35,14 @@ class Intake:
     def __init__(self, options: ReadOptions, report: Report | None = None) -> None:
         self.options = options
         self.report = report or Report()
-        self.expects_feed = (
-            False  # so that a notice served in a feed's place is not taken for its only ad
-        )
+        self.expects_feed = False
+        self.is_finished = False  # set before the last batch, which may be empty
+        self.unended: list[Checked] = []  # each table's last ad, if no line end follows it
         self._seen = SeenIds()
         self._rejected_ids = SeenIds()
-        self._texts: list[str] = []
+        self._rows_by_total: Counter[int] = Counter()  # for each total that a feed has stated
+        self._total = 0
+        self._languages: Counter[str | None] = Counter()
         self._now = time.time()
 
     def batches(self, sources: Iterable[Source]) -> Iterator[list[Checked]]:
@@ -46,129 +50,141 @@ class Intake:
         size = 0
         for source in sources:
             for document in self._documents(source):
-                batch.append(document)
-                size += len(document.body)
                 if len(batch) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:
                     yield self._without_repeats(batch)
                     batch, size = [], 0
+                batch.append(document)
+                size += len(document.body)
             # A crawl is slow, and what it has gathered should outlast a Ctrl-C.
-            if source.url and len(batch) >= _PAGES_PER_BATCH:
+            if source.url and source.one_of_many and len(batch) >= _PAGES_PER_BATCH:
                 yield self._without_repeats(batch)
                 batch, size = [], 0
-        if batch:
-            yield self._without_repeats(batch)
+        batch = self._without_repeats(batch)
+        self._conclude()
+        yield batch
 
     def absent(self, ids: list[str]) -> list[str]:
         """Those of the ids that no row had, not even a rejected one."""
-        held = zip(ids, self._seen.holds(ids), self._rejected_ids.holds(ids), strict=True)
-        return [id for id, accepted, rejected in held if not accepted and not rejected]
+        held = self._seen.holds(ids) | self._rejected_ids.holds(ids)
+        return [id for id, is_held in zip(ids, held, strict=True) if not is_held]
 
-    def conclude(self, language: str) -> None:
-        """Add what can be said only once everything is read."""
+    def _conclude(self) -> None:
+        self.is_finished = True
         report = self.report
         valid = report.read - report.rejected
+        ads = valid - report.repeated
+        for total, rows in self._rows_by_total.items():
+            if rows < total:
+                self._lacks(f"the feed says that it has {total:,} ads, and {rows:,} were read")
         if report.repeated:
-            repeats = f"{counted(report.repeated, 'row')} of the {valid:,} accepted repeated an earlier id or ad"
             report.warn(
-                f"{repeats}; the first was kept, which leaves {counted(valid - report.repeated, 'ad')}."
+                f"{counted(report.repeated, 'row')} of the {valid:,} accepted repeated an earlier"
+                f" id or ad; the first was kept, which leaves {counted(ads, 'ad')}"
             )
         if report.expired:
-            share = "All" if report.expired == valid - report.repeated else f"{report.expired:,}"
-            report.warn(
-                f"{share} of the ads have expired: they are stored, but not listed and never hits."
-            )
+            share = "All" if report.expired == ads else f"{report.expired:,}"
+            report.warn(f"{share} of the ads have expired: they are stored, but never shown")
         if report.with_text < valid / 2:
             share = f"Only {report.with_text:,}" if report.with_text else "None"
-            remedy = "" if "text" in report.mapping else " Name its column with --map text=COLUMN."
-            report.warn(
-                f"{share} of the {valid:,} rows have a text; titles alone match less well.{remedy}"
-            )
+            remedies = [] if "text" in report.mapping else [("map", "text=COLUMN")]
+            cause = f"{share} of the {valid:,} rows have a text, and titles alone match less well"
+            report.warn(cause, *remedies)
         if valid and "title" not in report.mapping:
-            report.warn("No column was taken as the title; name one with --map title=COLUMN.")
-        if other := other_language(self._texts, language):
-            report.warn(
-                f"The text looks like language {other!r}, but the collection's language is {language!r};"
-                " change it with PATCH /settings."
-            )
+            report.warn("No column was taken as the title", ("map", "title=COLUMN"))
+        few = self._languages.total() / 20
+        report.languages = [code for code, n in self._languages.most_common() if code and n > few]
+
+    def _lacks(self, reason: str) -> None:
+        self.report.doubt(reason)
+        self.report.warn(f"Not every ad was read: {reason}")
 
     def _documents(self, source: Source) -> Iterator[Checked]:
+        before = self.report.read
         try:
             yield from self._read(source)
         except LookalikeError as error:
-            if source.one_of_many:  # reported, and the others are still read
-                self.report.fail(source.name, error.detail)
-                return
-            error.detail = f"{source.name}: {error.detail}"
-            error.args = (error.detail,)
-            raise
+            if not source.one_of_many:
+                error.detail = f"{source.name}: {error.detail}"
+                raise
+            self.report.fail(source.name, self.report.explain(error))  # the others are still read
+        self._total = self._total if source.is_further_page else source.total
+        self._rows_by_total[self._total] += self.report.read - before
+        if source.next_page is not None and not (source.url and source.next_page):
+            self._lacks(f"{source.name} says that there is more, such as a next page")
 
     def _read(self, source: Source) -> Iterator[Checked]:
         report = self.report
         reading = open_reading(source, self.options)
-        rows = reshaped_rows(reading)
+        rows = reading.rows()
         first = list(islice(rows, _ROWS_FOR_COLUMNS))
-        if (
-            self.expects_feed
-            and reading.is_prose
-            and not (source.one_of_many or self.options.format)
-        ):
-            detail = "this is a plain page or text, perhaps an error notice, and not a feed. Nothing was removed"
-            raise InvalidInput(
-                f"{detail}; if it is an ad, pass --format {reading.format}", "not_a_feed"
-            )
-        mapper = Mapper(reading, self.options, report)
-        if names := self._describe(source, reading, first):
+        records = [record for _, record in first if isinstance(record, dict)]
+        names = self._describe(source, reading, records)
+        if len(records) == 1 and not self.options.format:
+            self._refuse_notice(source, reading, records[0])
+        mapper = Mapper(source, reading, self.options, report)
+        if names:
             mapper.start(names)
 
+        document = None
         for row, record in chain(first, rows):
             report.read += 1
             if isinstance(record, Unreadable):
-                report.reject(source.name, row, record.reason)
-                report.incomplete = (
-                    report.incomplete or f"row {row} of {source.name} could not be read"
-                )
+                self._reject(source, row, record.reason, None)
                 continue
             try:
                 document = mapper.document(record)
             except NeedsOption as question:
-                if question.option != "map":
-                    question.detail = f"row {row}: {question.detail}"
+                question.detail = f"row {row}: {question.detail}"
                 raise
             except InvalidInput as error:
-                report.reject(source.name, row, error.detail)
-                with suppress(ValueError):
-                    self._rejected_ids.add([check_id(mapper.latest.get("id"))])
+                if error.code == "not_an_ad":
+                    report.reject(source.name, row, error.detail)
+                else:
+                    self._reject(source, row, error.detail, mapper.latest.get("id"))
                 continue
-            fields = mapper.latest
-            if fields.get("text") or fields.get("description") or fields.get("body"):
-                report.with_text += 1
+            report.with_text += b'"text":"' in document.body
             yield document
 
         mapper.finish()
         for note in reading.notes.values():
             report.warn(f"{source.name}: {note}")
         if reading.cut_short:
-            report.incomplete = report.incomplete or f"{source.name} seems to stop before its end"
+            report.doubt(f"{source.name} seems to stop before its end")
+        if document and reading.format == "csv" and not source.ends_with_line:
+            self.unended.append(document)
 
-    def _describe(self, source: Source, reading: Reading, first: list[Row]) -> list[str]:
-        """Put the file's format, columns and first rows in the report, before anything can go wrong."""
+    def _reject(self, source: Source, row: int, reason: str, id: object) -> None:
+        self.report.reject(source.name, row, reason)
+        with suppress(ValueError):
+            self._rejected_ids.add([check_id(id)])
+            return
+        self.report.doubt(f"row {row} of {source.name} was rejected, and its ad is not known")
+
+    def _refuse_notice(self, source: Source, reading: Reading, record: Record) -> None:
+        """What a server sends in a feed's place must not be taken for the feed's only ad."""
+        is_reply = reading.format in ("json", "jsonl", "xml")
+        is_unnamed = reading.is_lone and not (is_reply and record.get("id"))
+        is_feed = self.expects_feed and not source.one_of_many
+        if (is_reply and is_error(record)) or (is_feed and is_unnamed):
+            cause = "this looks like an error or a notice, and not a feed, unless it is one ad"
+            raise NeedsOption(cause, "not_a_feed", ("format", reading.format))
+
+    def _describe(self, source: Source, reading: Reading, records: list[Record]) -> list[str]:
+        """Put the file's format, columns and first rows in the report, before anything fails."""
         report = self.report
-        records = [record for _, record in first if isinstance(record, dict)]
-        names = reading.columns or list(dict.fromkeys(chain.from_iterable(records)))
-        report.columns = list(dict.fromkeys([*report.columns, *map(valid_text, names)]))[
-            :MAX_COLUMNS
-        ]
-        report.sample_rows += map(shortened, records[: SAMPLES - len(report.sample_rows)])
+        flat = [flattened(record)[0] for record in records]
+        names = reading.columns or list(dict.fromkeys(chain(*records, *flat)))
+        known = dict.fromkeys([*report.columns, *map(valid_text, names)])
+        report.columns = list(known)[:MAX_COLUMNS]
+        report.sample_rows += map(shortened, flat[: SAMPLES - len(report.sample_rows)])
         encoding = None
-        if reading.format != "xlsx":
+        if reading.format not in ("xlsx", "parquet"):
             encoding = source.head_encoding if reading.format == "jsonl" else source.text_encoding
         if len(report.sources) < MAX_LISTED:
-            about = {"format": reading.format, "encoding": encoding, "separator": reading.separator}
-            report.sources.append({"name": source.name, **about})
+            about = {"format": reading.format, "encoding": encoding, "separator": None}
+            report.sources.append({"name": source.name} | about | reading.about)
         if encoding and not source.encoding and "utf" not in encoding.lower():
-            report.warn(
-                f"The text was read as {encoding}; if its letters look wrong, pass --encoding."
-            )
+            report.warn(f"The text was read as {encoding}; if it looks wrong, name its encoding")
         return names
 
     def _without_repeats(self, batch: list[Checked]) -> list[Checked]:
@@ -177,11 +193,9 @@ class Intake:
         kept = [document for document, first in zip(batch, is_first, strict=True) if first]
         report.repeated += len(batch) - len(kept)
         report.expired += sum(d.expires_at is not None and d.expires_at <= self._now for d in kept)
-        report.samples += [
-            shortened(orjson.loads(d.body)) for d in kept[: SAMPLES - len(report.samples)]
-        ]
-        room = _LANGUAGE_SAMPLES - len(self._texts)
+        for document in kept[: SAMPLES - len(report.samples)]:
+            report.samples.append(shortened(orjson.loads(document.body)))
+        room = _LANGUAGE_SAMPLES - self._languages.total()
         for document in kept[:: len(kept) // _LANGUAGE_SAMPLES + 1][:room]:
-            fields = orjson.loads(document.body)
-            self._texts.append((fields.get("text") or fields.get("title") or "")[:2000])
+            self._languages[language_of(orjson.loads(document.body))] += 1
         return kept

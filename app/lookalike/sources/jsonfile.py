@@ -1,44 +1,43 @@
-"""JSON Lines, and JSON: one ad, an array of ads, or an object around such an array."""
+"""JSON Lines, and JSON: one ad, an array of ads, or such an array at any depth of a reply."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 
+import ijson
 import orjson
 
 from lookalike.errors import InvalidInput
-from lookalike.sources.columns import listed, usual_field
+from lookalike.sources.columns import bare, listed
+from lookalike.sources.envelope import read_envelope
 from lookalike.sources.export import is_exported
-from lookalike.sources.layouts import is_job_posting, job_postings
+from lookalike.sources.layouts import is_job_posting, job_postings, reshaped
 from lookalike.sources.limits import MAX_RECORD_BYTES
+from lookalike.sources.nesting import has_names, unwrapped
 from lookalike.sources.options import ReadOptions
 from lookalike.sources.records import Reading, Record, Row, Unreadable
-from lookalike.sources.source import CHUNK, Source, is_utf8, too_large
+from lookalike.sources.source import Mended, Source, is_utf8
 
-_LIST_KEYS = (
-    "jobs",
-    "postings",
-    "ads",
-    "documents",
-    "items",
-    "results",
-    "data",
-    "records",
-    "vacancies",
-)
-_MAX_WRAPPERS = 4
+Path = tuple[str, ...]
+
+_LIST_KEY = re.compile("jobs|postings|ads|documents|items|results|data|records|vacancies|offers")
+_MAX_WRAPPERS = 8
 _SPACE = re.compile(r"\s*")
-_TOO_LONG = object()
 # Unlike orjson it takes what Python's own json module writes for a missing number: NaN.
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_ODD_NUMBER = re.compile(r'":(?<!\\":) ?(?:NaN|(\d{19,}))(?=\s*[,}])')
+_AS_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
 
 
 def read_json_lines(source: Source, options: ReadOptions) -> Reading:
     def rows() -> Iterator[Row]:
         opened = source.open_bytes if is_utf8(source.head_encoding) else source.open_text
         with opened(by_line=True) as lines:
-            yield from _parse_lines(lines)
+            for row, line in enumerate(lines, 1):
+                for ad in _ads_of_line(line, source):
+                    yield row, ad
 
     return Reading("jsonl", "json", rows)
 
@@ -46,222 +45,160 @@ def read_json_lines(source: Source, options: ReadOptions) -> Reading:
 def read_json(source: Source, options: ReadOptions) -> Reading:
     def rows() -> Iterator[Row]:
         with source.open_text() as stream:
-            for row, item in enumerate(_Scanner(stream, reading).items(), 1):
-                yield row, _as_record(item)
+            text = stream.read(MAX_RECORD_BYTES + 1)
+        is_long = len(text) > MAX_RECORD_BYTES
+        items = _streamed(source) if is_long else _decoded(text, source, reading)
+        try:
+            yield from enumerate(chain.from_iterable(_ads(item, source) for item in items), 1)
+        except RecursionError:
+            raise InvalidInput("the JSON is nested too deeply", "too_deep") from None
+        except (ValueError, ijson.JSONError) as error:
+            reason = str(error).partition("\n")[0]  # the other lines quote the file
+            detail = f"the JSON is invalid or cut short: {reason}"
+            raise InvalidInput(detail, "invalid_json") from None
 
     reading = Reading("json", "json", rows)
     return reading
 
 
-def is_json_lines(head: str) -> bool:
-    """Whether each of the first two lines is an object by itself."""
-    lines = [line for line in head.lstrip().split("\n", 20) if line.strip()]
-    is_object = [line.startswith("{") and line.rstrip().endswith("}") for line in lines[:2]]
-    return len(lines) > 1 and all(is_object)
-
-
-def _parse_lines(lines: Iterable[Any]) -> Iterator[Row]:
-    for row, line in enumerate(lines, 1):
-        try:
-            item = orjson.loads(line)
-        except orjson.JSONDecodeError:
-            yield from ((row, item) for item in _parse_odd_line(line))
-        else:
-            yield row, item if type(item) is dict else _as_record(item)
-
-
-def _parse_odd_line(line: str | bytes) -> Iterator[Record | Unreadable]:
+def _ads_of_line(line: Any, source: Source) -> list[Record | Unreadable]:
     try:
-        text = (line.decode() if isinstance(line, bytes) else line).lstrip("\ufeff").strip()
-        if text:
-            yield _as_record(_LENIENT.decode(text))
-    except UnicodeDecodeError:
-        yield Unreadable("it is not UTF-8; name the file's encoding with --encoding")
-    except RecursionError:
-        yield Unreadable("it is nested too deeply")
-    except ValueError as error:
-        yield Unreadable(f"it is not valid JSON: {str(error).replace('line 1 ', '')}")
+        try:
+            return _ads(orjson.loads(line), source)
+        except orjson.JSONDecodeError:
+            text = (line.decode() if isinstance(line, bytes) else line).lstrip("\ufeff").strip()
+            return _ads(_LENIENT.decode(text), source) if text else []
+    except (ValueError, RecursionError) as error:
+        return [Unreadable(f"it is not valid JSON: {str(error).replace('line 1 ', '')}")]
 
 
-def _as_record(item: Any) -> Record | Unreadable:
-    return item if isinstance(item, dict) else Unreadable("it is not a JSON object")
+def _ads(item: Any, source: Source) -> list[Record | Unreadable]:
+    """An item of a list is an ad, or else a page or a department with a list of its own."""
+    if not isinstance(item, dict):
+        return [Unreadable("it is not a JSON object")]
+    record = reshaped(item)
+    if "title" in record or has_names(record.keys() - {"description"}):
+        return [record]
+    for key, ads in item.items():
+        is_usual = key == "jobs" or (_LIST_KEY.fullmatch(key) and not has_names(record, True))
+        if is_usual and isinstance(ads, list) and _rank(key, ads)[1]:
+            read_envelope(item | {key: None}, source)
+            return [ad for member in ads for ad in _ads(member, source)]
+    return [record]
 
 
-def _ads_within(value: Record, depth: int = 0) -> list[Any] | None:
-    """The list that an object is only a wrapper for, if it is one."""
-    if is_job_posting(value) or is_exported(value) or isinstance(value.get("text"), str):
-        return None
-    if (table := _rows_of_table(value)) is not None:
-        return table
-    if ("@context" in value or "@graph" in value) and (postings := list(job_postings(value))):
-        return postings
-    is_titled = any(usual_field(key) in ("title", "text") for key in value)
-    if is_titled and "id" in value and "jobs" not in value:
-        return None
-    lists = {
-        key: member for key, member in value.items() if _is_list_of_ads(key, member, is_titled)
-    }
-    if len(lists) > 1:
-        lists = {
-            key: lists[key] for key in lists if key.lower() in _LIST_KEYS and lists[key]
-        } or lists
-    if len(lists) > 1 and any(lists.values()):
-        detail = f"more than one list could hold the ads: {listed(list(lists))}; import one list at a time"
+def _decoded(text: str, source: Source, reading: Reading) -> Iterator[Any]:
+    end = 0
+    while (space := _SPACE.match(text, end)) and space.end() < len(text):
+        value, end = _LENIENT.raw_decode(text, space.end())
+        if isinstance(value, dict):
+            ads = _rows_of_table(value) or _take_ads(value, source)[1]
+            if ads is None and "@graph" in value:
+                ads = job_postings(value) or None
+            reading.is_lone = ads is None and not is_job_posting(value)
+            value = [value] if ads is None else ads
+        yield from value if isinstance(value, list) else [value]
+
+
+def _streamed(source: Source) -> Iterator[Any]:
+    """A long reply is read twice: for its outline, and for the ads of its list."""
+    prefix = "item"
+    if source.head.lstrip().startswith("{"):
+        path, _ = _take_ads(_outline(source), source)
+        prefix = ".".join([*path, "item"]) if path else ""
+    with source.open_text() as text:
+        stream = Mended(text, _for_ijson, "one ad")
+        for item in ijson.items(stream, prefix, use_float=True, multiple_values=True):
+            stream.since_last_ad = 0
+            yield item
+
+
+def _outline(source: Source) -> Any:
+    """The file's first value, with only the first object of each list."""
+    builder = ijson.ObjectBuilder()
+    shown, skipped = set(), None
+    with source.open_text() as text:
+        what = "JSON that is no list of ads, such as pandas writes without orient='records',"
+        stream = Mended(text, _for_ijson, what)
+        for prefix, event, value in ijson.parse(stream, use_float=True, multiple_values=True):
+            if skipped is None and event == "start_map" and prefix in shown:
+                skipped = prefix
+            elif skipped is None:
+                builder.event(event, value)
+                if event == "end_map" and not prefix:
+                    break
+                if event == "end_map" and "link" not in prefix:
+                    shown.add(prefix)
+            elif event == "end_map" and prefix == skipped:
+                skipped, stream.since_last_ad = None, 0
+    return builder.value
+
+
+def _for_ijson(text: str) -> bytes:
+    """It refuses NaN, integers beyond 63 bits, and a line break within a string."""
+    mended = _ODD_NUMBER.sub(lambda odd: f'":"{odd[1]}"' if odd[1] else '":null', text)
+    return mended.encode().translate(_AS_SPACES)
+
+
+def _take_ads(reply: Record, source: Source) -> tuple[Path, list[Any] | None]:
+    """Take the list of ads out of a reply, if it has one, and read what is left."""
+    lists = sorted(_lists(reply, ()), key=lambda found: found[0], reverse=True)
+    if not lists:
+        return (), None
+    rank, path, holder = lists[0]
+    rivals = [".".join(other) for each, other, _ in lists if each[:3] == rank[:3]]
+    if len(rivals) > 1 and rank[0] and rank[1]:
+        detail = f"more than one list could hold the ads: {listed(rivals)}; import one at a time"
         raise InvalidInput(detail, "ambiguous_list")
-    if lists or is_titled or depth == _MAX_WRAPPERS:
-        return next(iter(lists.values()), None)
-    inner = (
-        _ads_within(member, depth + 1) for member in value.values() if isinstance(member, dict)
-    )
-    return next((ads for ads in inner if ads is not None), None)
+    ads = holder.pop(path[-1])
+    read_envelope(reply, source)
+    return path, ads
+
+
+def _lists(holder: Record, path: Path) -> Iterator[tuple[tuple[int, ...], Path, Record]]:
+    if is_job_posting(holder) or is_exported(holder) or isinstance(holder.get("text"), str):
+        return
+    plain = [key for key in holder if not isinstance(holder[key], dict | list)]
+    is_titled = has_names(plain)
+    for key, member in holder.items():
+        if bare(key).startswith(("error", "graph")):
+            continue
+        if isinstance(member, dict) and not is_titled and len(path) < _MAX_WRAPPERS:
+            yield from _lists(member, (*path, key))
+        elif isinstance(member, list):
+            rank = is_filled, is_named, is_usual, width = _rank(key, member)
+            if is_titled:  # an ad has lists too, such as its skills
+                fits = is_named and (key == "jobs" or (is_usual and width > 0 and "id" not in plain))
+            elif has_names(plain, vague_too=True):
+                fits = is_named
+            else:
+                fits = is_usual or width > 1 or (is_filled and is_named)
+            if fits:
+                yield rank, (*path, key), holder
+
+
+def _rank(key: str, members: list[Any]) -> tuple[int, ...]:
+    """How much a list looks like the ads."""
+    is_usual = _LIST_KEY.search(bare(key)) is not None
+    if not members or not isinstance(members[0], dict):
+        is_empty = not members and _LIST_KEY.fullmatch(bare(key)) is not None
+        return is_empty, is_empty, is_empty, 0
+    first = unwrapped(members[0])
+    return True, has_names(first, vague_too=is_usual), is_usual, len(first)
 
 
 def _rows_of_table(value: Record) -> list[Record] | None:
-    """The ads of a table that is saved by column, by row label, or as names and rows, as pandas does."""
+    """The ads of a table that pandas saved as names and rows, by column, or by row label."""
     names, rows = value.get("columns"), value.get("data")
-    if (
-        isinstance(names, list)
-        and isinstance(rows, list)
-        and all(isinstance(row, list) for row in rows)
-    ):
-        is_even = all(len(row) == len(names) for row in rows)
-        return [dict(zip(map(str, names), row, strict=True)) for row in rows] if is_even else None
+    if isinstance(names, list) and isinstance(rows, list):
+        if all(isinstance(row, list) and len(row) == len(names) for row in rows):
+            return [dict(zip(map(str, names), row, strict=True)) for row in rows]
+        return None
     members = list(value.values())
     if not members or not all(isinstance(member, dict) for member in members):
         return None
     labels = members[0].keys()
-    if (
-        labels
-        and all(map(str.isdecimal, labels))
-        and all(member.keys() == labels for member in members)
-    ):
+    if all(map(str.isdecimal, labels)) and all(member.keys() == labels for member in members):
         return [{name: column[label] for name, column in value.items()} for label in labels]
-    is_ad = [
-        any(isinstance(member.get(name), str) for name in ("title", "text")) for member in members
-    ]
+    is_ad = [any(isinstance(ad.get(name), str) for name in ("title", "text")) for ad in members]
     return members if all(is_ad) and all(map(str.isdecimal, value)) else None
-
-
-def _is_list_of_ads(key: str, member: Any, holder_is_titled: bool) -> bool:
-    if not isinstance(member, list):
-        return False
-    if not member or not isinstance(member[0], dict):
-        return not member and not holder_is_titled and key.lower() in _LIST_KEYS
-    if key.lower() in _LIST_KEYS and not holder_is_titled:
-        return True
-    has_title = any(usual_field(name) in ("title", "text") and name != "name" for name in member[0])
-    return has_title and (key.lower() in _LIST_KEYS or not holder_is_titled)
-
-
-class _Scanner:
-    """Decodes one value at a time from a moving window, so an array of any length fits in memory."""
-
-    def __init__(self, stream: IO[str], reading: Reading) -> None:
-        self._stream = stream
-        self._reading = reading
-        self._window = ""
-        self._at = 0
-        self._lines_passed = 0
-
-    def items(self) -> Iterator[Any]:
-        while self._peek():
-            if self._peek() == "[":
-                yield from self._array()
-            elif (value := self._value()) is _TOO_LONG:
-                yield from self._long_wrapper(0)
-            else:
-                ads = _ads_within(value) if isinstance(value, dict) else None
-                self._note_next_page(value if ads is not None else {})
-                yield from [value] if ads is None else ads
-
-    def _note_next_page(self, wrapper: Record) -> None:
-        if any(
-            wrapper.get(key) for key in ("next", "next_page", "nextPage", "has_more", "hasNext")
-        ):
-            self._reading.cut_short = True
-            self._reading.notes["next"] = (
-                "The JSON says that there is a next page, which was not read."
-            )
-
-    def _array(self) -> Iterator[Any]:
-        self._take("[")
-        while self._peek() != "]":
-            if (item := self._value()) is _TOO_LONG:
-                raise too_large("one ad")
-            yield item
-            if self._peek() != "]":
-                self._take(",")
-        self._take("]")
-
-    def _long_wrapper(self, depth: int) -> Iterator[Any]:
-        """The items of whichever list makes this object too long to be one ad."""
-        if self._peek() != "{" or depth > _MAX_WRAPPERS:
-            raise too_large("one ad")
-        self._take("{")
-        while self._peek() != "}":
-            key = self._value()
-            if key == "0":
-                raise too_large(
-                    "JSON that is not a list of ads, such as pandas writes without orient='records',"
-                )
-            self._take(":")
-            if self._peek() == "[" and str(key).lower() in _LIST_KEYS:
-                yield from self._array()
-            elif (value := self._value()) is _TOO_LONG:
-                yield from self._array() if self._peek() == "[" else self._long_wrapper(depth + 1)
-            else:
-                self._note_next_page({str(key): value})
-                yield from _ads_within({str(key): value}) or []
-            if self._peek() != "}":
-                self._take(",")
-        self._take("}")
-
-    def _value(self) -> Any:
-        self._peek()
-        while True:
-            try:
-                value, end = _LENIENT.raw_decode(self._window, self._at)
-            except RecursionError:
-                raise InvalidInput("the JSON is nested too deeply", "too_deep") from None
-            except ValueError as error:
-                if len(self._window) - self._at > MAX_RECORD_BYTES:
-                    return _TOO_LONG
-                if not self._extend():
-                    raise self._invalid(
-                        getattr(error, "msg", error), getattr(error, "pos", 0)
-                    ) from None
-            else:
-                # A number may go on beyond the window.
-                if (
-                    not isinstance(value, int | float)
-                    or end + 2 < len(self._window)
-                    or not self._extend()
-                ):
-                    self._at = end
-                    return value
-
-    def _peek(self) -> str:
-        """The next character that is not a space; empty at the end of the file."""
-        while True:
-            space = _SPACE.match(self._window, self._at)
-            self._at = space.end() if space else self._at
-            if self._at < len(self._window) or not self._extend():
-                return self._window[self._at : self._at + 1]
-
-    def _take(self, character: str) -> None:
-        if self._peek() != character:
-            raise self._invalid(f"Expecting {character!r}", self._at)
-        self._at += 1
-
-    def _extend(self) -> bool:
-        more = self._stream.read(max(CHUNK, len(self._window) - self._at))
-        if more:
-            self._lines_passed += self._window.count("\n", 0, self._at)
-            self._window, self._at = self._window[self._at :] + more, 0
-        return bool(more)
-
-    def _invalid(self, reason: object, position: int) -> InvalidInput:
-        line = self._lines_passed + self._window.count("\n", 0, position) + 1
-        return InvalidInput(
-            f"the JSON is invalid or cut short at line {line}: {reason}", "invalid_json"
-        )

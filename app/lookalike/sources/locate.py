@@ -1,4 +1,4 @@
-"""From what a user typed on the command line to sources: files, folders, URLs and standard input."""
+"""From what a user typed to sources: files, folders, URLs and standard input."""
 
 import os
 import shutil
@@ -24,9 +24,7 @@ def locate(
     """A mistyped name is refused here, before anything is read. Close the result when done."""
     for name in names:
         if name != "-" and not _is_url(name) and not Path(name).exists():
-            raise InvalidInput(
-                f"{name}: there is no such file or folder. A URL starts with https://"
-            )
+            raise InvalidInput(f"{name}: there is no such file or folder, and it is no URL")
     if crawl.follow and not any(map(_is_url, names)):
         raise InvalidInput("--follow needs the URL of a page of search results")
     return _sources(names, options, crawl, report)
@@ -72,7 +70,7 @@ def files_in(folder: Path, options: ReadOptions, report: Report) -> Iterator[Sou
             else:
                 skipped.append(name)
     if skipped:
-        report.warn(f"Skipped for their file type: {listed(skipped, 10)}.")
+        report.warn(f"Skipped for their file type: {listed(skipped, 10)}")
 
 
 def _piped(name: str, options: ReadOptions) -> Iterator[Source]:

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 65000, £65,000, 1.234,50 €, 1 200, 65k."""
+"""Numbers as people write them: 65000, £65,000, 1.234,50 €, 1 200, 1,44,200, 65k."""
 
 import re
 import unicodedata
@@ -7,18 +7,16 @@ from lookalike.documents import to_number
 from lookalike.sources.options import Decimal
 
 _CURRENCY = (
-    r"(?:[A-Z]{0,2}[$£€¥₹₽₩₺₪₫₱₦₴฿]|USD|EUR|GBP|CHF|CAD|AUD|NZD|INR|JPY|CNY|PLN|SEK|NOK|DKK|CZK|HUF|BRL|MXN"
-    r"|ZAR|SGD|HKD|AED|RUB|zł|Kč|kr\.?|Rs\.?|元|円)"
+    r"(?:[A-Z]{0,2}[$£€¥₹₽₩₺₪₫₱₦₴฿]|USD|EUR|GBP|CHF|CAD|AUD|NZD|INR|JPY|CNY|PLN|SEK|NOK|DKK|CZK"
+    r"|HUF|BRL|MXN|ZAR|SGD|HKD|AED|RUB|zł|Kč|kr\.?|Rs\.?|元|円)"
 )
 _AMOUNT = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>-?)(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9])?)"
-    rf"(?:[.,]-)?(?P<thousand>k)? ?(?P<after>{_CURRENCY})?",
+    rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>-?)"
+    rf"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9])?)(?:[.,]-)?(?P<thousand>k)? ?(?P<after>{_CURRENCY})?",
     re.IGNORECASE,
 )
 _WRITTEN_WITH: dict[Decimal, re.Pattern[str]] = {
-    "point": re.compile(
-        r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?"
-    ),  # 1,44,200: India
+    "point": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?"),
     "comma": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?"),
 }
 _TO_PLAIN = {"point": str.maketrans("", "", ",' "), "comma": str.maketrans(",", ".", ".' ")}
@@ -26,11 +24,8 @@ _TO_PLAIN = {"point": str.maketrans("", "", ",' "), "comma": str.maketrans(",", 
 
 def tidy_number(number: float) -> float:
     """12.0 and 12 are the same value, and so must give the same document."""
-    return (
-        int(number)
-        if isinstance(number, float) and number.is_integer() and abs(number) < 2**53
-        else number
-    )
+    is_whole = isinstance(number, float) and number.is_integer() and abs(number) < 2**53
+    return int(number) if is_whole else number
 
 
 def number_readings(text: str) -> dict[Decimal, float]:
@@ -41,9 +36,7 @@ def number_readings(text: str) -> dict[Decimal, float]:
     match = _AMOUNT.fullmatch(text)
     if not match:
         number = to_number(text)  # 6.5E+04
-        return (
-            {} if number is None else {"point": tidy_number(number), "comma": tidy_number(number)}
-        )
+        return {} if number is None else dict.fromkeys(_WRITTEN_WITH, tidy_number(number))
 
     digits = match["digits"]
     sign = "-" if "-" in (match["sign"], match["inner_sign"]) else ""
@@ -58,10 +51,3 @@ def number_readings(text: str) -> dict[Decimal, float]:
         mark = max(readings, key=lambda mark: abs(readings[mark]))
         return {mark: readings[mark]}
     return readings
-
-
-def read_coordinate(text: str) -> float | None:
-    """Degrees have no thousands, so either mark is the decimal one."""
-    return to_number(
-        unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-").rstrip("°")
-    )

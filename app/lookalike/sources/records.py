@@ -6,12 +6,6 @@ from typing import Any, Literal, NamedTuple
 
 Record = dict[str, Any]
 
-# How far the names and values of records can be taken as they are:
-#   cells     text as people type it: names are recognised and values parsed
-#   json      typed values; a record that already is a document passes unchanged
-#   exported  the cells of our own CSV export
-Kind = Literal["cells", "json", "exported"]
-
 
 class Unreadable(NamedTuple):
     """A row that could not be taken apart, so nobody knows which ad it was."""
@@ -20,7 +14,7 @@ class Unreadable(NamedTuple):
 
 
 class Shaped(dict[str, Any]):
-    """A record from a known layout, already under our field names. Its values are yet to be parsed."""
+    """A record that is under our field names already. Its values are yet to be parsed."""
 
 
 Row = tuple[int, Record | Unreadable]  # numbered as the user's editor or spreadsheet would
@@ -31,14 +25,11 @@ class Reading:
     """One file, opened. `rows` starts from the top each time it is called."""
 
     format: str
-    kind: Kind
+    # Values are text as people type it, are typed already, or are the cells of our own export.
+    kind: Literal["cells", "json", "exported"]
     rows: Callable[[], Iterator[Row]]
     columns: list[str] = field(default_factory=list)  # if known before the first row
-    separator: str | None = None
-    notes: dict[str, str] = field(
-        default_factory=dict
-    )  # by topic; a reader may add some as it goes
-    is_prose: bool = (
-        False  # any text or page would have given this one ad; known after the first row
-    )
-    cut_short: bool = False  # the file seems to stop in the middle of a row
+    about: dict[str, Any] = field(default_factory=dict)  # for the report, such as the separator
+    notes: dict[str, str] = field(default_factory=dict)  # by topic
+    is_lone: bool = False  # its one record stands in no list, as a notice would
+    cut_short: bool = False  # it stops in the middle of a row

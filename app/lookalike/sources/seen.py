@@ -13,10 +13,10 @@ class SeenIds:
     def __init__(self) -> None:
         self._runs: list[NDArray[np.uint64]] = []
 
-    def holds(self, ids: Sequence[str]) -> list[bool]:
-        return [bool(held) for held in self._holds(_hashes(ids))]
+    def holds(self, ids: Sequence[str]) -> NDArray[np.bool_]:
+        return self._holds(_hashes(ids))
 
-    def add(self, ids: Sequence[str]) -> list[bool]:
+    def add(self, ids: Sequence[str]) -> NDArray[np.bool_]:
         """For each id, whether this is its first appearance."""
         distinct, first_places = np.unique(_hashes(ids), return_index=True)
         new = ~self._holds(distinct)
@@ -28,7 +28,7 @@ class SeenIds:
             self._runs.append(run)
         is_first = np.zeros(len(ids), bool)
         is_first[first_places[new]] = True
-        return [bool(first) for first in is_first.tolist()]
+        return is_first
 
     def _holds(self, hashes: NDArray[np.uint64]) -> NDArray[np.bool_]:
         held = np.zeros(len(hashes), bool)

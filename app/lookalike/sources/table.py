@@ -1,7 +1,7 @@
 """What CSV files and workbooks share: finding the header, and pairing it with each row's cells."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from statistics import median_low
 from typing import Any
 
@@ -11,11 +11,10 @@ from lookalike.sources.export import CLUSTER_COLUMNS
 from lookalike.sources.limits import MAX_COLUMNS
 from lookalike.sources.options import ReadOptions
 from lookalike.sources.records import Reading, Row, Unreadable
+from lookalike.sources.values import parse_text
 
 Cells = Sequence[Any]
-Lines = Callable[
-    [], Iterator[tuple[int, Cells | Unreadable]]
-]  # the rows that are not empty, numbered
+Lines = Callable[[], Iterator[tuple[int, Cells | Unreadable]]]  # the rows that are not empty
 
 TOP_ROWS = 50
 ROW_NAMES = "row_name"
@@ -41,34 +40,25 @@ def read_table(format: str, lines: Lines, options: ReadOptions, row_names: bool 
     reading.columns = _column_names(header)
     if row_names:
         reading.columns.insert(0, unique_name(ROW_NAMES, reading.columns))
-        reading.notes["row_names"] = (
-            f"Each row starts with a number that has no header: it is {ROW_NAMES!r}."
-        )
-    if reading.columns[-len(CLUSTER_COLUMNS) :] == list(CLUSTER_COLUMNS):
+        reading.notes["row_names"] = f"The number that starts each row is {ROW_NAMES!r}"
+    if set(CLUSTER_COLUMNS) <= set(reading.columns[-3:]):
         reading.kind = "exported"
     if header_row > top[0][0]:
-        reading.notes["header"] = (
-            f"The header is in row {header_row}; the rows above it were skipped."
-        )
+        reading.notes["header"] = f"The rows above the header, in row {header_row}, were skipped"
     return reading
 
 
 def top_rows(lines: Lines) -> list[tuple[int, Cells]]:
-    return [
-        (row, cells)
-        for row, cells in islice(lines(), TOP_ROWS)
-        if not isinstance(cells, Unreadable)
-    ]
+    top = islice(lines(), TOP_ROWS)
+    return [(row, cells) for row, cells in top if not isinstance(cells, Unreadable)]
 
 
 def known_names(cells: Cells, options: ReadOptions) -> int:
     """How many of the cells name a field: by a usual name, or by one given to --map."""
-    names = [
-        cell.strip() for cell in cells[:MAX_COLUMNS] if isinstance(cell, str) and len(cell) < 200
-    ]
-    mapped = {
-        find_column(names, column) for column in options.mapping.values() if not column.isdecimal()
-    }
+    texts = (cell for cell in cells[:MAX_COLUMNS] if isinstance(cell, str))
+    names = [text.strip() for text in texts if len(text) < 200]
+    wanted = (column for column in options.mapping.values() if not column.isdecimal())
+    mapped = {find_column(names, column) for column in wanted}
     return len({usual_field(name) for name in names} - {None}) + len(mapped - {None})
 
 
@@ -78,7 +68,7 @@ def find_header(rows: Sequence[Cells], options: ReadOptions) -> int:
     first_wide = next(place for place, count in enumerate(filled) if count > max(filled) / 2)
     scores = [known_names(cells, options) for cells in rows[: first_wide + _DETAIL_ROWS]]
     best = scores.index(max(scores))
-    # One known name may be chance ("Date: 2 January", an ad called "Job"), unless the table has one column.
+    # One known name may be chance ("Date: 2 January"), unless the table has one column.
     is_list = best == 0 and len(rows[0]) == 1 and median_low(filled) == 1
     return best if scores[best] >= 2 or (scores[best] and is_list) else first_wide
 
@@ -86,7 +76,7 @@ def find_header(rows: Sequence[Cells], options: ReadOptions) -> int:
 def _column_names(header: Cells) -> list[str]:
     names: list[str] = []
     for place, cell in enumerate(header, 1):
-        name = "" if cell is None else str(cell).replace("\0", "").strip().lstrip("\ufeff")
+        name = str(parse_text(cell) or cell).replace("\0", "").strip().lstrip("\ufeff")
         # A repeated name keeps its meaning, so that two "title" columns are seen as a tie.
         names.append(f"{name} ({place})" if name in names else name or f"column {place}")
     return names
@@ -103,21 +93,14 @@ def _rows(reading: Reading, lines: Lines, header_row: int, header: Cells) -> Ite
         elif len(cells) == width and cells != header:
             yield row, dict(zip(columns, cells))  # noqa: B905 (just checked, and `strict` is slow)
         elif cells == header:
-            reading.notes["headers"] = (
-                "The header is repeated further down; those rows were skipped."
-            )
+            reading.notes["headers"] = "The header is repeated further down, and was skipped"
         elif reading.format == "xlsx" or not any(cell.strip() for cell in cells[width:]):
             if len(cells) < width and reading.format == "csv":
                 reading.cut_short = True
-                note = f"Some rows, first row {row}, end early; their last columns were taken as empty."
+                note = f"Some rows, first row {row}, end early; the rest was taken as empty"
                 reading.notes.setdefault("short", note)
             unnamed = [f"column {place}" for place in range(width + 1, len(cells) + 1)]
-            yield (
-                row,
-                dict(
-                    zip([*columns, *unnamed], [*cells, *[""] * (width - len(cells))], strict=True)
-                ),
-            )
+            yield row, dict(zip_longest([*columns, *unnamed], cells, fillvalue=""))
         else:
-            hint = f"a value that holds {reading.separator!r} must be in double quotes"
+            hint = "a value that holds the separator must be in double quotes"
             yield row, Unreadable(f"it has {len(cells)} cells under {width} column names; {hint}")

@@ -1,18 +1,24 @@
-"""A cell's text as the value that it stands for. Each parser returns None for an empty cell."""
+"""A cell as the value that it stands for. Each parser returns None for an empty cell."""
 
+import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from typing import Any
 
 import orjson
 
+from lookalike.documents import name_of, to_number
 from lookalike.sources.dates import date_readings, read_utc_iso, write_moment
-from lookalike.sources.numbers import number_readings, read_coordinate, tidy_number
+from lookalike.sources.nesting import as_list, joined
+from lookalike.sources.numbers import number_readings, tidy_number
 from lookalike.sources.options import NeedsOption
 
 Parser = Callable[[Any], Any]
+WholeColumn = Callable[[], Iterable[tuple[int, Any]]]
 
 # How R, pandas, databases and spreadsheets write "no value".
 MISSING = frozenset(
@@ -20,10 +26,9 @@ MISSING = frozenset(
 )
 _NO_AMOUNT = frozenset(["-", "–", "—", "None", "0000-00-00", "0000-00-00 00:00:00"])
 _BOOLEANS = {"true": True, "false": False}
-_PLAIN_NUMBER = re.compile(
-    r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,17})?"
-)  # a leading zero makes it a code
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,17})?")  # 007 is a code
 _DECIMAL_COMMA = re.compile(r"-?(0|[1-9][0-9]{0,14}),([0-9]{1,2}|[0-9]{4,17})")
+_WORDS = re.compile(r"[^\d\s.,'’-]")
 _WHOLE_WITH_POINT = re.compile(r"[0-9]+\.0")
 _ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
 _PYTHON_TEXTS = re.compile(r"\['[^'\\]*'(, '[^'\\]*')*\]")
@@ -39,42 +44,62 @@ def parse_text(value: Any) -> Any:
     text = value.strip()
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if text.startswith("['") and _PYTHON_TEXTS.fullmatch(
-        text
-    ):  # a scraper saved the list it extracted
+    if text.startswith("['") and _PYTHON_TEXTS.fullmatch(text):  # a list that a scraper saved
         text = "\n".join(text[2:-2].split("', '")).strip()
     return None if len(text) < 5 and text in MISSING else text
 
 
+def parse_body(value: Any) -> Any:
+    text = parse_text(joined(value) if isinstance(value, dict | list) else value)
+    is_escaped = isinstance(text, str) and "&lt;" in text and "<" not in text
+    return html.unescape(text) if is_escaped else text
+
+
 def parse_line(value: Any) -> Any:
     """A title or a name: spelled one way, so that filters and groups can compare it."""
-    if (
-        type(value) is str and value.isascii() and "[" not in value
-    ):  # the usual cell, at half the cost
+    if type(value) is str and value.isascii() and "[" not in value:  # the usual cell
         return None if (text := " ".join(value.split())) in MISSING else text
-    text = parse_text(value)
-    return unicodedata.normalize("NFC", " ".join(text.split())) if isinstance(text, str) else text
+    name = plain_name(value) if isinstance(value, dict | list) else parse_text(value)
+    return unicodedata.normalize("NFC", " ".join(name.split())) if isinstance(name, str) else None
+
+
+def plain_name(thing: Any) -> str | None:
+    """Names that were made for a page come with its entities."""
+    name = name_of(thing)
+    return html.unescape(name) if name and ";" in name and "://" not in name else name
 
 
 def parse_id(value: Any) -> Any:
     if type(value) is str and value.isdecimal():
         return value
-    text = parse_text(value)
-    if isinstance(text, str) and not text.isalnum():
-        if _WHOLE_WITH_POINT.fullmatch(text):  # pandas, once a column of integers has a gap
-            return text[:-2]
-        if _ROUNDED_ID.fullmatch(text):
-            raise Unparsed("an id: a spreadsheet has rounded it. Save that column as text")
+    text = _one(value)
+    if text and _WHOLE_WITH_POINT.fullmatch(text):  # pandas, once a column of integers has a gap
+        return text[:-2]
+    if text and _ROUNDED_ID.fullmatch(text):
+        raise Unparsed("an id: a spreadsheet has rounded it. Save that column as text")
     return text
 
 
-def parse_coordinate(value: Any) -> Any:
-    text = parse_text(value)
-    if text is None or (isinstance(text, str) and text in _NO_AMOUNT):
+def parse_degrees(largest: int, value: Any) -> Any:
+    """Degrees have no thousands, so either mark is the decimal one."""
+    text = _one(value)
+    if text is None or text in _NO_AMOUNT:
         return None
-    if not isinstance(text, str) or (degrees := read_coordinate(text)) is None:
+    plain = unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-")
+    degrees = to_number(plain.rstrip("°"))
+    if degrees is None or abs(degrees) > largest:
         raise Unparsed("a number of degrees")
     return tidy_number(degrees)
+
+
+def parse_money(numbers: Parser, value: Any, is_salary: bool) -> Any:
+    """The amount, or else the words. A salary keeps its currency for those who read it."""
+    has_words = isinstance(value, str) and _WORDS.search(value)
+    if not isinstance(value, dict | list) and not (is_salary and has_words):
+        with suppress(Unparsed):
+            amount = numbers(value)
+            return None if is_salary and amount == -1 else amount  # a scraper's "no value"
+    return parse_text(value)
 
 
 def parse_other(value: Any, decimal_comma: bool = False) -> Any:
@@ -97,11 +122,18 @@ def typed(text: str) -> Any:
         if (truth := _BOOLEANS.get(text.lower())) is not None:
             return truth
     if text.startswith(("[", "{")):
-        try:
+        with suppress(orjson.JSONDecodeError):
             return orjson.loads(text)
-        except orjson.JSONDecodeError:
-            pass
     return text
+
+
+def _one(value: Any) -> str | None:
+    """The text of a value, which an object or a list may hold."""
+    if isinstance(value, dict | list):
+        first = next(iter(as_list(value)), None)
+        value = name_of(first) if isinstance(first, dict | list) else first
+    text = parse_text(value)
+    return None if text is None else str(text)
 
 
 def _spell(value: Any) -> Any:
@@ -118,38 +150,33 @@ def _spell(value: Any) -> Any:
 class ColumnParser:
     """Reads a column whose values may have two readings, all in the same way.
 
-    The first such value sends it through the whole column, for values that can be read in one way only.
+    The first such value sends it through the whole column, for values with one reading only.
     """
 
     expected: str
     option: str
     readings: Callable[[str], Mapping[Any, Any]]
 
-    def __init__(
-        self, column: str, style: str | None, whole_column: Callable[[], Iterable[tuple[int, Any]]]
-    ) -> None:
+    def __init__(self, column: str, style: str | None, whole_column: WholeColumn) -> None:
         self._column = column
         self._style = style
         self._stated = style is not None
         self._whole_column = whole_column
 
     def __call__(self, value: Any) -> Any:
-        text = parse_text(value)
-        if not isinstance(text, str):
-            if text is None:
-                return None
+        text = _one(value)
+        if len(as_list(value)) > 1 or (text is None and isinstance(value, dict)):
             raise Unparsed(self.expected)
-        readings = self.readings(text)
-        if not readings:
-            if text in _NO_AMOUNT:
-                return None
+        if text is None or text in _NO_AMOUNT:
+            return None
+        if not (readings := self.readings(text)):
             raise Unparsed(self.expected)
         values = set(readings.values())
         if len(values) == 1 and not self._stated:
             return values.pop()
         self._style = self._style or self._find_style(text, readings)
         if self._style not in readings:
-            raise Unparsed(f"{self.expected} under --{self.option} {self._style}")
+            raise Unparsed(self.expected)
         return readings[self._style]
 
     def fallback_style(self, text: str) -> str | None:
@@ -157,23 +184,20 @@ class ColumnParser:
 
     def _find_style(self, text: str, readings: Mapping[str, Any]) -> str:
         proofs: dict[str, str] = {}
-        for style, proof in self._proofs():
-            proofs.setdefault(style, proof)
+        for row, value in self._whole_column():
+            other = _one(value) if not isinstance(value, int | float) else None
+            if other and len(styles := self.readings(other)) == 1:
+                proofs.setdefault(next(iter(styles)), f"{other!r} in row {row}")
         if len(proofs) == 1:
             return next(iter(proofs))
         if not proofs and (fallback := self.fallback_style(text)):
             return fallback
-        detail = f"{text!r} in column {self._column!r} could be {' or '.join(map(str, readings.values()))}"
+        meanings = " or ".join(map(str, readings.values()))
+        cause = f"{text!r} in column {self._column!r} could be {meanings}"
         if proofs:
-            detail += f", and the column has both styles ({' and '.join(proofs.values())})"
-        detail += "; pass " + " or ".join(f"--{self.option} {style}" for style in readings)
-        raise NeedsOption(detail, f"ambiguous_{self.option}", self.option, readings)
-
-    def _proofs(self) -> Iterator[tuple[str, str]]:
-        for row, value in self._whole_column():
-            text = parse_text(value) if isinstance(value, str) else None
-            if text and len(readings := self.readings(text)) == 1:
-                yield next(iter(readings)), f"{text!r} in row {row}"
+            cause += f", and the column has both styles ({' and '.join(proofs.values())})"
+        remedies = [(self.option, style) for style in readings]
+        raise NeedsOption(cause, f"ambiguous_{self.option}", *remedies, choices=readings)
 
 
 class DateParser(ColumnParser):
@@ -202,3 +226,13 @@ class NumberParser(ColumnParser):
     def fallback_style(self, text: str) -> str | None:
         # Where the comma is the decimal mark, spreadsheets separate with semicolons.
         return "point" if self.separated_by_commas and "," in text else None
+
+
+FIELD_PARSERS: dict[str, Parser] = {
+    "id": parse_id,
+    "text": parse_body,
+    "url": _one,
+    "lat": partial(parse_degrees, 90),
+    "lon": partial(parse_degrees, 180),
+    **dict.fromkeys(("title", "company", "city", "category"), parse_line),
+}

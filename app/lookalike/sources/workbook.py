@@ -1,110 +1,92 @@
-"""Excel workbooks. Rows are streamed, so a stray cell in the far corner of a sheet costs nothing."""
+"""Workbooks (xlsx, xls and ods) and Parquet files."""
 
 import io
-import warnings
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
-from xml.etree.ElementTree import ParseError
 
-import openpyxl
-from openpyxl.workbook import Workbook
+import orjson
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from lookalike.errors import InvalidInput
 from lookalike.sources.columns import find_column, listed
-from lookalike.sources.limits import MAX_WORKBOOK_BYTES
+from lookalike.sources.layouts import reshaped
+from lookalike.sources.limits import MAX_SOURCE_BYTES, MAX_WORKBOOK_BYTES
 from lookalike.sources.options import NeedsOption, ReadOptions
-from lookalike.sources.records import Reading
+from lookalike.sources.records import Reading, Row
 from lookalike.sources.source import Source, check_expansion
 from lookalike.sources.table import Cells, known_names, read_table, top_rows
 
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    ValueError,
-    IndexError,
-    ParseError,
-    OSError,
-)
-
-# About styles and extensions, which an import has no use for.
-warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
-
 
 def read_workbook(source: Source, options: ReadOptions) -> Reading:
-    with _refusing_damage():
-        book = _load(source)
-    visible = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    tops = {name: top_rows(partial(_lines, book[name])) for name in visible}
-    filled = [name for name in visible if tops[name]]
-    tables = [
-        name for name in filled if any(known_names(cells, options) > 1 for _, cells in tops[name])
-    ]
-    name = _choose_sheet(book.sheetnames, tables or filled, options.sheet)
+    with _refusing("workbook", CalamineError, zipfile.BadZipFile):
+        book = CalamineWorkbook.from_filelike(_unpacked(source))
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        wanted = options.sheet and find_column(book.sheet_names, options.sheet)
+        sheets = {
+            name: partial(_lines, book.get_sheet_by_name(name, load_merged_cells=False))
+            for name in ([wanted] if wanted else visible)
+        }
+    if options.sheet and not wanted:
+        cause = f"there is no sheet {options.sheet!r}. The sheets are {listed(visible)}"
+        raise NeedsOption(cause, "unknown_sheet", ("sheet", "NAME"), choices=visible)
+    tops = {name: top for name, lines in sheets.items() if (top := top_rows(lines))}
+    tables = [name for name in tops if any(known_names(row, options) > 1 for _, row in tops[name])]
+    name, *rivals = tables or list(tops) or book.sheet_names[:1]
+    if rivals:
+        cause = f"more than one sheet could hold the ads: {listed([name, *rivals])}"
+        raise NeedsOption(cause, "ambiguous_sheet", ("sheet", "NAME"), choices=[name, *rivals])
 
-    reading = read_table("xlsx", partial(_lines, book[name]), options)
-    if options.sheet is None and (others := [other for other in filled if other != name]):
-        reading.notes["sheets"] = (
-            f"Sheet {name!r} was read, and not {listed(others)}; --sheet picks another."
-        )
+    reading = read_table("xlsx", sheets.get(name, lambda: iter(())), options)
+    reading.about = {"sheet": name, "sheets": visible}
+    if others := [other for other in tops if other != name]:
+        reading.notes["sheets"] = f"Sheet {name!r} was read, and not {listed(others)}"
     return reading
 
 
-def _load(source: Source) -> Workbook:
+def read_parquet(source: Source, options: ReadOptions) -> Reading:
+    import pyarrow.parquet  # slow to import
+
+    def rows() -> Iterator[Row]:
+        with _refusing("Parquet file", pyarrow.ArrowException, OSError):
+            is_packed = source.is_gzipped
+            file = pyarrow.parquet.ParquetFile(_unpacked(source) if is_packed else source.path)
+            size, unpacked = source.path.stat().st_size, 0
+            records = (each for batch in file.iter_batches(100) for each in batch.to_pylist())
+            for row, record in enumerate(records, 1):
+                line = orjson.dumps(record, default=str)  # which spells dates and decimals
+                unpacked += len(line)
+                check_expansion(size, unpacked, MAX_SOURCE_BYTES)
+                filled = {k: value for k, value in orjson.loads(line).items() if value is not None}
+                yield row, reshaped(filled)
+
+    return Reading("parquet", "json", rows)
+
+
+def _unpacked(source: Source) -> io.BytesIO:
     with source.open_bytes() as stream:
-        packed = io.BytesIO(stream.read(MAX_WORKBOOK_BYTES + 1))
-    size = packed.getbuffer().nbytes
-    check_expansion(size, size, MAX_WORKBOOK_BYTES)
-    with zipfile.ZipFile(packed) as archive:
-        # zipfile never yields more of a member than its stated size.
-        check_expansion(
-            size, sum(member.file_size for member in archive.infolist()), MAX_WORKBOOK_BYTES
-        )
-        if not any(name.startswith("xl/") for name in archive.namelist()):
-            detail = "this zip file is not an .xlsx workbook; unpack it, or save the table as .xlsx or CSV"
-            raise InvalidInput(detail, "unknown_format")
-    return openpyxl.load_workbook(packed, read_only=True, data_only=True, keep_links=False)
+        file = io.BytesIO(stream.read(MAX_WORKBOOK_BYTES + 1))
+    size = unzipped = file.getbuffer().nbytes
+    if source.head_bytes.startswith(b"PK"):
+        unzipped = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+    check_expansion(size, max(size, unzipped), MAX_WORKBOOK_BYTES)
+    file.seek(0)
+    return file
 
 
-def _choose_sheet(names: list[str], candidates: list[str], wanted: str | None) -> str:
-    if wanted is not None:
-        if name := find_column(names, wanted):
-            return name
-        detail = f"there is no sheet {wanted!r}. The sheets are {listed(names)}"
-        raise NeedsOption(detail, "unknown_sheet", "sheet", names)
-    if not candidates:
-        raise InvalidInput("the workbook has no rows", "empty_file")
-    if len(candidates) > 1:
-        detail = f"more than one sheet could hold the ads: {listed(candidates)}; choose with --sheet NAME"
-        raise NeedsOption(detail, "ambiguous_sheet", "sheet", candidates)
-    return candidates[0]
-
-
-def _lines(sheet: Any) -> Iterator[tuple[int, Cells]]:
-    sheet.reset_dimensions()  # the size that a file states is often wrong
-    with _refusing_damage():
-        for row, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            cells = ["" if value is None else _unescaped(value) for value in values]
-            while cells and isinstance(cells[-1], str) and not cells[-1].strip():
-                cells.pop()
-            if cells:
-                yield row, cells
-
-
-def _unescaped(value: Any) -> Any:
-    return value.replace("_x000D_", "\r") if isinstance(value, str) else value
+def _lines(sheet: CalamineSheet) -> Iterator[tuple[int, Cells]]:
+    for row, cells in enumerate(sheet.iter_rows() if sheet.start else (), 1):
+        while cells and isinstance(cells[-1], str) and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            yield row, cells
 
 
 @contextmanager
-def _refusing_damage() -> Iterator[None]:
+def _refusing(what: str, *damage: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
-        raise InvalidInput(
-            f"the workbook is damaged or cut short ({error})", "damaged_file"
-        ) from None
+    except damage as error:
+        detail = f"this is no {what}, or it is damaged or cut short ({error})"
+        raise InvalidInput(detail, "damaged_file") from None

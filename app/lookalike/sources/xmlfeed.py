@@ -1,217 +1,176 @@
-"""XML job feeds, RSS and Atom, one ad at a time. Declared entities are refused, never expanded or fetched."""
+"""XML job feeds, RSS and Atom, one ad at a time. Declared entities are refused."""
 
 import html
+import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
-from html.entities import name2codepoint
-from typing import Any
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder, tostring
+from functools import lru_cache
+from typing import IO, Any
+from xml.etree.ElementTree import Element, ParseError, tostring
 
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser
+from defusedxml.ElementTree import iterparse
 
 from lookalike.errors import InvalidInput
 from lookalike.sources.columns import usual_field
-from lookalike.sources.limits import MAX_RECORD_BYTES, MAX_XML_DEPTH
+from lookalike.sources.envelope import read_envelope
+from lookalike.sources.limits import MAX_XML_DEPTH
+from lookalike.sources.nesting import as_list, has_names, unwrapped
 from lookalike.sources.options import ReadOptions
 from lookalike.sources.records import Reading, Record, Row
-from lookalike.sources.source import CHUNK, Source, too_large
+from lookalike.sources.source import Mended, Source, absolute
+from lookalike.sources.values import plain_name
 
-_AD_TAGS = (
-    "job",
-    "item",
-    "entry",
-    "vacancy",
-    "position",
-    "ad",
-    "listing",
-    "posting",
-    "offer",
-    "row",
+_AD_TAG = re.compile("job|item|entry|vacancy|position|ad|listing|posting|offer|row")
+_FEED_TAG = re.compile("rss|feed|rdf|source|jobs|channel|image|textinput|errors?")
+_HTML_TAG = re.compile(r"p|div|span|[uod]l|li|br|h\d|[abiu]|strong|em|table|font")
+_MARKUP_KEY = re.compile("type|ispermalink|lang|base|scheme|domain|term|about|nil")
+_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+# What feeds hold although XML forbids it: a bare & or <, HTML's entities, and control characters.
+_SLIP = re.compile(
+    r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|&(?!amp;|lt;|gt;|quot;)(#?\w{1,32};)?|<(?=[\s\d=])",
+    re.DOTALL,
 )
-_FEED_TAGS = ("rss", "feed", "rdf", "source", "jobs")
-_MARKUP_ATTRIBUTES = (
-    "type",
-    "rel",
-    "ispermalink",
-    "lang",
-    "base",
-    "scheme",
-    "domain",
-    "term",
-    "about",
-)
-_HTML_ENTITIES = {name: chr(code) for name, code in name2codepoint.items()}
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
 def read_xml(source: Source, options: ReadOptions) -> Reading:
     tag = _find_ad_tag(source.head)
 
     def rows() -> Iterator[Row]:
-        for row, element in enumerate(_elements(source, tag), 1):
-            yield row, _record(element)
+        with source.open_text() as text:
+            for row, ad in enumerate(_ads(text, tag, source), 1):
+                yield row, _record(ad)
 
-    return Reading("xml", "cells", rows)
-
-
-class _Target:
-    """Builds the outermost elements of one name, and forgets everything around them."""
-
-    def __init__(self, tag: str | None) -> None:
-        self.finished: list[Element] = []
-        self.parents: Counter[tuple[int, str]] = Counter()  # (depth, name) of each element's parent
-        self._tag = tag
-        self._path: list[str] = []
-        self._builder: TreeBuilder | None = None
-        self._ad_depth = 0
-
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        name = _local(tag)
-        if len(self._path) >= MAX_XML_DEPTH:
-            raise InvalidInput(f"the XML is nested more than {MAX_XML_DEPTH} deep", "too_deep")
-        if self._builder is None and name == self._tag:
-            self._builder, self._ad_depth = TreeBuilder(), len(self._path)
-        if self._builder is not None:
-            self._builder.start(name, attributes)
-        elif self._tag is None:
-            if self._path:
-                self.parents[len(self._path) - 1, self._path[-1]] += usual_field(name) in (
-                    "title",
-                    "text",
-                )
-            if len(attributes) > 1:
-                self.parents[len(self._path), name] += any(
-                    usual_field(key) == "title" for key in attributes
-                )
-        self._path.append(name)
-
-    def data(self, text: str) -> None:
-        if self._builder is not None:
-            self._builder.data(text)
-
-    def end(self, tag: str) -> None:
-        name = self._path.pop()
-        if self._builder is not None:
-            element = self._builder.end(name)
-            if len(self._path) == self._ad_depth:
-                self.finished.append(element)
-                self._builder = None
-
-    def close(self) -> None:
-        pass
+    return Reading("xml", "cells", rows, is_lone=not _AD_TAG.fullmatch(tag))
 
 
-def _parser(target: _Target) -> Any:
-    parser: Any = DefusedXMLParser(target=target)
-    # Feeds use HTML's &nbsp; and &eacute; without declaring them. Nothing is fetched for this.
-    parser.parser.UseForeignDTD(True)
-    parser.entity.update(_HTML_ENTITIES)
-    return parser
+class _Mender:
+    """Remembers a CDATA section or a comment that goes on in the next chunk."""
+
+    def __init__(self) -> None:
+        self._opening: str | None = None
+
+    def __call__(self, chunk: str) -> str:
+        opening = self._opening or ""
+        text = chunk.lstrip() if self._opening is None else opening + chunk
+        self._opening = ""
+        mended = _SLIP.sub(self._mend, text)[len(opening) :]
+        return mended.encode().translate(None, _CONTROLS).decode()
+
+    def _mend(self, slip: re.Match[str]) -> str:
+        for opening, closing in (("<![CDATA[", "]]>"), ("<!--", "-->")):
+            if slip[0].startswith(opening):
+                self._opening = "" if slip[0].endswith(closing) else opening
+                return slip[0]
+        return html.escape(html.unescape(slip[0]))
 
 
-def _find_ad_tag(head: str) -> str | None:
-    """A usual name for an ad's element; or else the element that most often holds a title or a text."""
-    target = _Target(None)
+def _elements(text: IO[str], tag: str | None) -> Iterator[tuple[Element, list[Element]]]:
+    """Each element as it ends, with its ancestors."""
+    stream: Any = Mended(text, _Mender(), "one ad")
+    ancestors: list[Element] = []
+    for event, element in iterparse(stream, ("start", "end")):
+        if event == "start":
+            element.tag = _local(element.tag)
+            ancestors.append(element)
+            if len(ancestors) > MAX_XML_DEPTH:
+                raise InvalidInput(f"the XML is nested more than {MAX_XML_DEPTH} deep", "too_deep")
+        else:
+            if element.tag == tag:
+                stream.since_last_ad = 0
+            yield ancestors.pop(), ancestors
+
+
+def _find_ad_tag(head: str) -> str:
+    """A usual name for an ad's element, or else the one that most often holds a title or text."""
+    titled: Counter[tuple[int, str]] = Counter()  # by depth and name
     with suppress(ParseError, DefusedXmlException):  # reading the file reports these
-        _parser(target).feed(head.lstrip())
-    parents = target.parents
-    usual = [(depth, name) for depth, name in parents if name in _AD_TAGS]
-    if usual:
-        return min(usual, key=lambda place: (not parents[place], place[0]))[1]
-    others = [
-        place for place in parents if place[1] not in (*_FEED_TAGS, "channel", "image", "textinput")
-    ]
-    return max(others, key=lambda place: (parents[place], place[0] == 1))[1] if others else "job"
+        for element, ancestors in _elements(io.StringIO(head), None):
+            if ancestors:
+                titled[len(ancestors), ancestors[-1].tag] += has_names([element.tag], True)
+            if len(element.attrib) > 1:
+                titled[len(ancestors) + 1, element.tag] += has_names(element.attrib, True)
+    if usual := [place for place in titled if _AD_TAG.fullmatch(place[1])]:
+        return min(usual, key=lambda place: (not titled[place], place[0]))[1]
+    others = [place for place in titled if not _FEED_TAG.fullmatch(place[1])]
+    others = [place for place in others if usual_field(place[1]) is None] or [(0, "job")]
+    return max(others, key=lambda place: (titled[place], place[0] == 2))[1]
 
 
-def _elements(source: Source, tag: str | None) -> Iterator[Element]:
-    target = _Target(tag)
-    parser = _parser(target)
-    pending = 0  # characters since the last ad
+def _ads(text: IO[str], tag: str, source: Source) -> Iterator[Element]:
+    is_first = True
     try:
-        with source.open_text() as stream:
-            for number, chunk in enumerate(iter(partial(stream.read, CHUNK), "")):
-                parser.feed(chunk if number else chunk.lstrip())
-                pending = 0 if target.finished else pending + len(chunk)
-                if pending > MAX_RECORD_BYTES:
-                    raise too_large("one ad")
-                yield from target.finished
-                target.finished.clear()
-        parser.close()
-        yield from target.finished
+        for element, ancestors in _elements(text, tag):
+            if element.tag == "link" and "href" in element.attrib:
+                base = source.url or ""
+                for holder in (*ancestors, element):
+                    base = absolute(base, holder.get(_BASE, ""))
+                element.set("href", absolute(base, element.attrib["href"]))
+            if element.tag == tag and all(holder.tag != tag for holder in ancestors):
+                if ancestors:
+                    ancestors[-1].remove(element)
+                if ancestors and is_first:  # the feed's date is needed for its ads
+                    read_envelope(_members(ancestors[0], tag), source)
+                is_first = False
+                yield element
+            elif not ancestors:
+                read_envelope(_members(element, tag), source)
     except DefusedXmlException:
-        detail = (
-            "the XML declares entities, which are never expanded or fetched; remove its <!DOCTYPE>"
-        )
+        detail = "the XML declares entities, which are never expanded; remove its <!DOCTYPE>"
         raise InvalidInput(detail, "xml_entities") from None
     except ParseError as error:
-        detail = (
-            f"the XML is invalid or cut short: {error}. In text, write & as &amp; and < as &lt;"
-        )
-        raise InvalidInput(detail, "invalid_xml") from None
+        raise InvalidInput(f"the XML is invalid or cut short: {error}", "invalid_xml") from None
+
+
+def _members(parent: Element, without: str = "") -> Record:
+    """Attributes and children by name. A repeated child gives a list."""
+    attributes = ((_local(key), value) for key, value in parent.attrib.items())
+    members: Record = {key: text for key, text in attributes if not _MARKUP_KEY.fullmatch(key)}
+    for child in parent:
+        name = child.tag.removeprefix(parent.tag + "_") if usual_field(parent.tag) else child.tag
+        if name == without:
+            continue
+        if name == "link" and "href" in child.attrib:
+            relation = child.get("rel", "alternate")
+            name = {"alternate": name, "next": relation}.get(relation, f"link_{relation}")
+            value = child.attrib["href"]
+        else:
+            value = _value(child, without)
+        if not members.get(name):
+            members[name] = value
+        elif value and value != members[name]:
+            members[name] = as_list(members[name])
+            members[name].append(value)
+    return members
+
+
+def _value(element: Element, without: str) -> Any:
+    text = (element.text or "").strip() or element.get("term", "")
+    if len(element) and (text or _HTML_TAG.fullmatch(element[0].tag)):
+        if usual_field(element.tag) == "title":
+            return "".join(element.itertext())
+        return (element.text or "") + "".join(tostring(child, "unicode") for child in element)
+    if ";" in text and usual_field(element.tag) in ("title", "company", "city", "category"):
+        text = plain_name(text) or ""
+    if (len(element) or element.attrib) and (members := _members(element, without)):
+        return {"value": text} | members if text else members
+    return text
 
 
 def _record(ad: Element) -> Record:
-    record: Record = {}
-    for name, value in _fields(ad, ""):
-        if name not in record or not record[name]:
-            record[name] = value
-        elif value and value != record[name]:
-            # Our own fields take one value, so a second <category> or <title> goes into a list beside it.
-            several = f"{name}_list" if usual_field(name) else name
-            earlier = record.get(several, record[name])
-            if isinstance(earlier, list):
-                earlier.append(value)
-            else:
-                record[several] = [earlier, value]
-    if ad.tag in ("item", "entry"):
-        _complete_feed_entry(record)
+    record = unwrapped(_members(ad))
+    if ad.tag not in ("item", "entry"):
+        return record
+    if record.get("encoded"):  # content:encoded is the whole text, and the description a summary
+        if "description" in record:
+            record["summary"] = record.pop("description")
+        record["content"] = record.pop("encoded")
+    if record.get("link") and not any(usual_field(key) == "id" and record[key] for key in record):
+        record["guid"] = record["link"]
     return record
-
-
-def _fields(parent: Element, prefix: str) -> Iterator[tuple[str, str]]:
-    """Nested elements under joined names: <salary><min> is salary_min."""
-    yield from _attributes(parent, prefix)
-    for child in parent:
-        name = child.tag if child.tag.startswith(prefix) else prefix + child.tag
-        field = usual_field(name)
-        if len(child) and (field in ("title", "text") or (child.text or "").strip()):
-            markup = (child.text or "") + "".join(
-                tostring(inner, encoding="unicode") for inner in child
-            )
-            yield name, markup if field != "title" else "".join(child.itertext())
-        elif len(child):
-            yield from _fields(child, name + "_")
-        elif name == "link" and "href" in child.attrib:
-            relation = child.get("rel", "alternate")
-            yield name if relation == "alternate" else f"link_{relation}", child.attrib["href"]
-        else:
-            text = (child.text or "").strip() or child.get("term", "")
-            is_name = field in ("title", "company", "city", "category")
-            yield name, html.unescape(text) if is_name and ";" in text else text
-            yield from _attributes(child, name + "_")
-
-
-def _attributes(element: Element, prefix: str) -> Iterator[tuple[str, str]]:
-    for key, value in element.attrib.items():
-        if (name := _local(key)) not in _MARKUP_ATTRIBUTES:
-            yield prefix + name, value
-
-
-def _complete_feed_entry(entry: Record) -> None:
-    """What RSS and Atom leave implied."""
-    if entry.get(
-        "encoded"
-    ):  # content:encoded is the whole text, and the description then a summary
-        if "description" in entry:
-            entry["summary"] = entry.pop("description")
-        entry["content"] = entry.pop("encoded")
-    if entry.get("link") and not any(usual_field(name) == "id" and entry[name] for name in entry):
-        entry["guid"] = entry["link"]
-    if "updated" in entry and not any(usual_field(name) == "posted_at" for name in entry):
-        entry["published"] = entry.pop("updated")
 
 
 @lru_cache(maxsize=1024)

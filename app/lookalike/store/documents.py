@@ -21,9 +21,9 @@ _FEW_ROWS = 100  # for which a server-side cursor would cost more than it saves
 _OWNED = table.c.collection_id == bindparam("collection_id")
 _LIVING = table.c.digest.is_not(None)
 _CHOSEN = (_OWNED, _LIVING, table.c.id.in_(bindparam("ids", expanding=True)))
-_STATES = select(table.c["id", "digest", "feed", "added", "closed_at"]).where(*_CHOSEN)
+_STATES = select(*table.c["id", "digest", "feed", "added", "closed_at"]).where(*_CHOSEN)
 _BODIES = select(table.c.id, table.c.body).where(*_CHOSEN)
-_STORED = select(table.c["id", "body", "expires_at", "closed_at"])
+_STORED = select(*table.c["id", "body", "expires_at", "closed_at"])
 _UPDATE_ONE = table.update().where(
     table.c.collection_id == bindparam("collection"), table.c.id == bindparam("document")
 )
@@ -190,7 +190,7 @@ def bodies(connection: Connection, collection_id: int, ids: Sequence[str]) -> di
 
 def current(connection: Connection, collection_id: int, ids: Sequence[str]) -> list[Change]:
     """Each document as it is now; one that does not exist is given as a deletion."""
-    query = select(table.c["id", "body", "added", "closed_at"]).where(*_CHOSEN)
+    query = select(*table.c["id", "body", "added", "closed_at"]).where(*_CHOSEN)
     found = {
         document_id: Change(document_id, body, added or 0, closed_at)
         for document_id, body, added, closed_at in _chosen(connection, query, collection_id, ids)
@@ -237,16 +237,27 @@ def page(
     limit: int,
     *,
     offset: int = 0,
-    after_id: str = "",
     unexpired_at: float | None = None,
 ) -> list[tuple[str, bytes]]:
-    """Ids and JSON, in the order of the ids. `unexpired_at` keeps those that are open then."""
-    query = select(table.c.id, table.c.body).where(table.c.collection_id == collection_id, _LIVING)
-    if unexpired_at is not None:
-        is_current = or_(table.c.expires_at.is_(None), table.c.expires_at > unexpired_at)
-        query = query.where(is_current, table.c.closed_at.is_(None))
-    query = query.where(table.c.id > after_id).order_by(table.c.id).limit(limit).offset(offset)
-    return [(document_id, body) for document_id, body in connection.execute(query)]
+    """Ids and JSON, in the order of the ids."""
+    rows = connection.execute(_listed(collection_id, unexpired_at).limit(limit).offset(offset))
+    return [(row.id, row.body) for row in rows]
+
+
+def following(
+    connection: Connection, collection_id: int, after_id: str, limit: int, open_at: float | None
+) -> list[Stored]:
+    query = _listed(collection_id, open_at).where(table.c.id > after_id).limit(limit)
+    return [Stored(*row) for row in connection.execute(query)]
+
+
+def _listed(collection_id: int, open_at: float | None) -> Select[*tuple[Any, ...]]:
+    """Every document, or those that are neither expired nor closed at a time."""
+    query = _STORED.where(table.c.collection_id == collection_id, _LIVING).order_by(table.c.id)
+    if open_at is None:
+        return query
+    is_current = or_(table.c.expires_at.is_(None), table.c.expires_at > open_at)
+    return query.where(is_current, table.c.closed_at.is_(None))
 
 
 def count_expired(connection: Connection, collection_id: int, now: float) -> int:

@@ -19,7 +19,7 @@ def forget_quotes(connection: Connection, locked: Collection) -> None:
 
     A dry run's rows cannot be matched to stored ads, so all quotes go, whichever ad was deleted.
     """
-    query = select(tasks.c["id", "params", "result", "error"]).where(
+    query = select(*tasks.c["id", "params", "result", "error"]).where(
         # A dry run that came before the collection belongs to none.
         or_(tasks.c.collection_id == locked.id, tasks.c.collection_id.is_(None)),
         tasks.c.kind == IMPORT,
@@ -44,6 +44,7 @@ def unquoted_error(error: dict[str, Any]) -> dict[str, Any]:
     """In a file without a header, even the names of the columns are an ad."""
     if "report" not in error:
         return error
-    report = unquoted_report(error["report"]) | {"columns": [], "mapping": {}}
+    report = unquoted_report(error["report"])
+    report.update(columns=[], mapping={})
     detail = f"The import stopped with the error {error['code']}. {_NOTE}"
     return {"code": error["code"], "detail": detail, "columns": [], "report": report}

@@ -1,0 +1,177 @@
+"""Replies as job sites and applicant-tracking systems shape them. All are invented."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from lookalike.errors import InvalidInput
+
+CASES = Path(__file__).parent / "cases"
+SECTIONS = (
+    "<h3>Your tasks</h3>\n<ul><li>Run the monthly payroll</li></ul>\n"
+    "<h3>Your profile</h3>\n<p>Two years of bookkeeping</p>"
+)
+LEEDS = {"city": "Leeds", "lat": 53.8, "lon": -1.55}
+# The number of ads, and fields of the first.
+EXPECTED = {
+    "nested-company.json": (3, LEEDS | {"company": "Tidewater", "price": 55000}),
+    "nested-snippet.json": (
+        2,
+        {"text": "Опыт работы на кухне\nГотовить обеды", "company": "Берёзка", "city": "Казань"},
+    ),
+    "usajobs-wrapper.json": (
+        2,
+        {"id": "1", "text": "Guide visitors and patrol trails", "city": "Moab, Utah"},
+    ),
+    "personio.xml": (2, {"text": SECTIONS, "company": "Birchwood GmbH", "city": "Bremen"}),
+    "jooble-date.json": (2, {"text": "Bake bread at dawn", "posted_at": "2026-12-14"}),
+    "plain-keys.jsonl": (2, LEEDS | {"price": 34500, "salary": 34500, "posted_at": "2026-11-17"}),
+    "price-words.csv": (4, {"price": 120}),
+    "rss-bare-ampersand.xml": (3, {"company": "Crumb", "city": "York"}),
+    "atom.xml": (1, {"url": "https://example.com/jobs/1", "title": "Nurse & carer"}),
+    "lever.json": (1, {"cities": ["Leeds", "York"], "price": 70000}),
+    "jobspy-pay.csv": (1, {"city": "Dallas, TX, US", "price": 87500}),
+    "company-object-reposts.json": (4, {"title": "Financial analyst", "company": "Alder Bank"}),
+}
+
+
+@pytest.fixture
+def case(read):
+    return lambda name, **options: read((CASES / name).read_bytes(), name, **options)
+
+
+def fields(document, expected):
+    return {name: document.get(name) for name in expected}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_case_imports_with_no_options(case, name):
+    count, expected = EXPECTED[name]
+    result = case(name)
+    assert (len(result.documents), result.report.rejected) == (count, 0)
+    assert fields(result.documents[0], expected) == expected
+    assert bool(result.report.incomplete) == (name == "atom.xml")
+
+
+@pytest.mark.parametrize(
+    ("name", "prices"),
+    [
+        ("salaries.json", [83200, 84000, 52000, 105000, 55000]),
+        ("salary-ranges.csv", [125000, 100000, 42000, 88000, None, 70000, 450000, 1200000]),
+        ("sentinel-salary.csv", [None, 30000]),
+    ],
+)
+def test_the_price_of_a_job_is_a_years_pay(case, name, prices):
+    assert [ad.get("price") for ad in case(name).documents] == prices
+
+
+def test_what_the_cases_must_report(case):
+    assert "'GBP', 'INR', 'USD'" in case("salary-ranges.csv").warnings
+    assert case("mixed-language.csv").report.languages == ["nl", "en"]
+    assert case("price-words.csv").documents[3]["price_text"] == "15 € per hour"
+    assert case("rss-bare-ampersand.xml").documents[1]["company"] == "Oak & Ash"
+    with pytest.raises(InvalidInput, match=r"lists jobs.*--follow /acme/jobs/"):
+        case("board.html")
+
+
+def test_a_mapping_takes_paths(case, read):
+    [ad, _] = case("nested-snippet.json", map=["text=snippet.responsibility"]).documents
+    assert (ad["text"], ad["snippet"]["requirement"]) == ("Готовить обеды", "Опыт работы на кухне")
+    content = '[{"title": "Chef", "sites": [{"where": "Leeds"}, {"where": "York"}]}]'
+    [ad] = read(content, "a.json", map=["city=sites.where"]).documents
+    assert (ad["city"], ad["cities"]) == ("Leeds", ["Leeds", "York"])
+
+
+CHEF = {"id": "7", "title": "Chef", "text": "Cook", "company": "Acme", "city": "Leeds"}
+PLAIN = {"id": 7, "title": "Chef", "description": "Cook", "company": "Acme", "location": "Leeds"}
+REPLIES = {
+    "WordPress": [
+        {
+            "id": 7,
+            "title": {"rendered": "Chef"},
+            "content": {"rendered": "Cook", "protected": False},
+            "meta": {"_company_name": "Acme", "_job_location": "Leeds"},
+            "_links": {"self": [{"href": "https://example.com/7"}]},
+        }
+    ],
+    "JSON:API": {"data": [{"id": "7", "type": "jobs", "attributes": PLAIN}], "included": []},
+    "GraphQL": {"data": {"board": {"postings": {"edges": [{"cursor": "a", "node": PLAIN}]}}}},
+    "Elasticsearch": {"hits": {"total": {"value": 1}, "hits": [{"_id": "x", "_source": PLAIN}]}},
+    "by department": {"departments": [{"id": 1, "name": "Food", "jobs": [PLAIN]}]},
+    "pages": [{"page": 1, "results": [PLAIN]}, {"page": 2, "results": []}],
+    "beside facets": {"facets": [{"name": "Leeds", "count": 9}], "openings": [PLAIN]},
+    "titled holder": {"name": "Acme", "description": "We cook", "jobs": [PLAIN]},
+    "one in a wrapper": {"job": PLAIN | {"skills": [{"id": 1, "name": "Knives"}]}},
+    "others' fields": {
+        "content": [
+            {
+                "uuid": "7",
+                "name": "Chef",
+                "company": {"id": 9, "name": "Acme", "city": "York", "description": "We cook"},
+                "location": {"name": "Head office", "city": "Leeds"},
+                "jobAd": {"sections": {"jobDescription": {"text": "Cook"}}},
+            }
+        ]
+    },
+    "references": {
+        "@graph": [
+            {"@type": "Organization", "@id": "#org", "name": "Acme"},
+            {"@type": "Place", "@id": "#at", "address": {"@id": "#address"}},
+            {"@id": "#address", "addressLocality": "Leeds"},
+            {
+                "@type": "JobPosting",
+                "identifier": 7,
+                "url": "7",
+                "title": "Chef",
+                "description": "Cook",
+                "hiringOrganization": {"@id": "#org"},
+                "jobLocation": "#at",
+            },
+        ]
+    },
+}
+
+
+@pytest.mark.parametrize("shape", REPLIES)
+def test_the_ad_is_found_however_it_is_wrapped(read, shape):
+    result = read(json.dumps(REPLIES[shape]), "a.json")
+    assert [fields(ad, CHEF) for ad in result.documents] == [CHEF]
+    assert not result.report.incomplete
+
+
+def test_nested_xml(read):
+    ad = (
+        '<vacancy id="7"><details><title>Chef</title><description>Cook</description></details>'
+        "<employer><id>9</id><name>Acme</name></employer><location><city>Leeds</city></location>"
+        '<salary currency="GBP" period="hour">10</salary></vacancy>'
+    )
+    [document] = read(f"<reply><found>{ad}</found></reply>", "a.xml").documents
+    expected = CHEF | {"employer_id": "9", "salary": 10, "salary_currency": "GBP", "price": 20800}
+    assert fields(document, expected) == expected
+
+
+@pytest.mark.parametrize(
+    "envelope",
+    [
+        {"total": 2},
+        {"count": "2"},
+        {"meta": {"pagination": {"total_count": 2}}},
+        {"found": 2, "page": 0, "pages": 2},
+        {"current_page": 1, "last_page": 2},
+        {"has_more": True},
+        {"nextPageToken": "abc"},
+        {"pageInfo": {"hasNextPage": True}},
+        {"errors": [{"message": "Timed out"}]},
+    ],
+)
+def test_a_reply_that_says_there_is_more_is_incomplete(read, envelope):
+    assert read(json.dumps({"jobs": [PLAIN]} | envelope), "a.json").report.incomplete
+
+
+def test_a_whole_reply_is_not(read):
+    envelope = {"total": 1, "size": 20, "next": None, "has_more": False, "errors": [], "pages": 1}
+    assert not read(json.dumps({"jobs": [PLAIN]} | envelope), "a.json").report.incomplete
+    feed = "<rss><channel><totalResults>{}</totalResults><item><title>Chef</title></item>"
+    assert not read(feed.format(1) + "</channel></rss>", "a.xml").report.incomplete
+    assert read(feed.format(2) + "</channel></rss>", "a.xml").report.incomplete
