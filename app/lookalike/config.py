@@ -20,9 +20,9 @@ from lookalike.errors import InvalidInput
 # What a job page shows. Anything else, such as a contact or a note, stays hidden from browsers.
 PUBLIC_FIELDS = (
     *("title", "text", "url", "company", "category", "skills", "images"),
-    *("city", "region", "country", "location", "lat", "lon", "remote"),
-    *("price", "salary", "salary_min", "salary_max", "salary_currency", "salary_period"),
-    *("currency", "level", "employment_type", "posted_at", "expires_at", "facts"),
+    *("city", "cities", "region", "state", "country", "location", "lat", "lon", "remote"),
+    *("price", "price_text", "currency", "salary", "salary_min", "salary_max", "salary_currency"),
+    *("salary_period", "level", "employment_type", "posted_at", "expires_at", "facts"),
 )
 
 

@@ -18,7 +18,7 @@ def run(api, method, path, operation, made):
     for parameter in operation.get("parameters", ()):
         value = example_of(parameter)
         if parameter["in"] == "path":
-            value = made[path.rpartition("/")[0]] if value is None else value
+            value = made.get(path.rpartition("/")[0]) if value is None else value
             url = url.replace(f"{{{parameter['name']}}}", str(value))
         elif value is not None:
             query[parameter["name"]] = value

@@ -24,7 +24,8 @@ def test_operations_and_schemas_have_names_of_their_own(schema):
     ids = [operation["operationId"] for operation in operations(schema)]
     assert repeated(ids) == []
     assert [name for name in ids if not re.fullmatch(r"[a-z]+(_[a-z]+)*", name)] == []
-    assert repeated(each["title"] for each in schema["components"]["schemas"].values()) == []
+    schemas = schema["components"]["schemas"]
+    assert repeated(each.get("title", name) for name, each in schemas.items()) == []
 
 
 def test_a_generated_client_does_the_main_job(schema, start_server, tmp_path, monkeypatch):
