@@ -119,6 +119,8 @@ class Likeness:
     # A document's heaviest terms and runs of title letters; more are no better.
     top_terms: int = 64
     top_letters: int = 32
+    # A long, common word such as "engineer" has many runs, so rare runs need the stress.
+    letters_idf_power: float = 1.75
     # Below this, a document is no hit unless `min_score` says so.
     related: float = 0.1
     # An alert is sent unasked, so more is asked of it.

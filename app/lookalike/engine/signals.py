@@ -102,7 +102,7 @@ class TitleLetters(Signal):
         uses = np.bincount(counts.indices, minlength=len(runs))
         # The last is for a run that none of these titles has.
         idf = inverse_document_frequency(np.append(uses, 0), len(training.first))
-        return {"runs": runs, "idf": idf}
+        return {"runs": runs, "idf": idf**params.likeness.letters_idf_power}
 
     def encode(self, batch: Batch, learnt: Learnt, params: Params) -> TopFeatures:
         runs, counts = _count_runs(batch)

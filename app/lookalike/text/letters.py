@@ -8,7 +8,7 @@ from xxhash import xxh32_digest
 
 from lookalike.text.tokens import CJK
 
-RUN_LENGTHS = (4,)
+RUN_LENGTH = 4
 _LONGEST_WORD = 40
 _IS_CJK = regex.compile(CJK).match
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | {ord("ł"): "l", ord("ø"): "o", ord("ı"): "i"}
@@ -21,13 +21,10 @@ def letter_runs(word: str) -> bytes:
 
 @lru_cache(1 << 16)
 def _letter_runs(word: str) -> bytes:
-    if _IS_CJK(word):  # these come in pairs already
-        runs = {word, *word}
+    if _IS_CJK(word):  # each character has a meaning, and the terms hold the pairs
+        runs = set(word)
     else:
         padded = f" {unicodedata.normalize('NFD', word.casefold()).translate(_ACCENTS)} "
-        runs = {
-            padded[start : start + length]
-            for length in RUN_LENGTHS
-            for start in range(max(len(padded) - length, 0) + 1)
-        }
+        starts = range(max(len(padded) - RUN_LENGTH, 0) + 1)
+        runs = {padded[start : start + RUN_LENGTH] for start in starts}
     return b"".join([xxh32_digest(run.encode(errors="replace")) for run in sorted(runs)])
