@@ -73,6 +73,31 @@ def test_hits_and_typical_ads_hold_only_the_key_s_fields(board):
         assert not any(word in reply.text for word in ("Firm", "Leeds", "York")), path
 
 
+def test_a_public_field_that_is_an_object_shows_only_its_public_members(board):
+    company = {"name": "Acme", "email": "hidden@example.com", "address": {"gate": "hidden"}}
+    places = [{"city": "Leeds", "notes": "hidden"}]
+    ad = private_ads()[6] | {"company": company, "location": places}
+    ok(board.post("/documents", json=[ad, ad | {"id": "repost"}]))
+    shown = ok(board.get("/documents/6", headers=READ))
+    assert shown["company"] == {"name": "Acme", "address": {}}
+    assert shown["location"] == [{"city": "Leeds"}]
+    for options in (
+        "",
+        "fields=company,location",
+        "fields=company.address,company",
+        "summary=company",
+    ):
+        text = board.get(f"/similar/0?filter=id=6&{options}", headers=READ).text
+        assert "Acme" in text and "hidden" not in text
+    text = board.get("/documents/6/reposts", headers=READ).text
+    assert "Acme" in text and "hidden" not in text
+    refusal(board.get("/similar/0?filter=company.email~hidden", headers=READ), 403)
+    assert hit_ids(board.get("/similar/0?filter=company~hidden", headers=READ)) == []
+
+    whole = key_for(board, "read", fields=["company.*"])
+    assert ok(board.get("/documents/6", headers=whole))["company"] == company
+
+
 def test_terms_do_not_spell_a_hidden_text(board):
     key = key_for(board, "read", fields=["city"])
     words = private_ads()[0]["text"].split()

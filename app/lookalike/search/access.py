@@ -10,6 +10,7 @@ from lookalike.facts.place import Geography
 from lookalike.facts.read import read_facts
 from lookalike.search.conditions import parse_filter
 from lookalike.search.index import Index
+from lookalike.search.members import covers, pruned
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Access:
     def allows(self, field: str) -> bool:
         if self.fields is None or field == "id":
             return True
-        return any(field == name or field.startswith(f"{name}.") for name in self.fields)
+        return field in self.fields or any(covers(name, field) for name in self.fields)
 
     def require(self, fields: Iterable[str]) -> None:
         """The refusal is the same whether or not a document has the field."""
@@ -34,15 +35,9 @@ class Access:
         counted = ("title", "text", *index.model.settings.text_fields)
         return all(map(self.allows, counted))
 
-    def visible(self, document: Document, prefix: str = "") -> Document:
+    def visible(self, document: Document) -> Document:
         """Without the fields that the caller may not see."""
-        shown = {}
-        for name, value in document.items():
-            if self.allows(prefix + name):
-                shown[name] = value
-            elif isinstance(value, dict) and (inner := self.visible(value, f"{prefix}{name}.")):
-                shown[name] = inner
-        return shown
+        return document if self.fields is None else pruned(document, "", self.allows) or {}
 
     def admits(self, document: Document) -> bool:
         """Whether the filters hold for a document that is in no index."""

@@ -94,8 +94,10 @@ def _hits(plan: Plan, picks: Sequence[Pick]) -> list[Hit]:
 
 def _chosen_fields(plan: Plan, row: int, document: Document) -> Document:
     if not plan.reaches_inside:
-        return {name: document.get(name) for name in plan.fields}
-    document = document | {"facts": plan.index.facts_at(row)}
+        chosen = {name: document.get(name) for name in plan.fields}
+        is_flat = plan.access.fields is None or {dict, list}.isdisjoint(map(type, chosen.values()))
+        return chosen if is_flat else plan.access.visible(chosen)
+    document = plan.access.visible(document | {"facts": plan.index.facts_at(row)})
     return {name: document.get(name, _inner_value(document, name)) for name in plan.fields}
 
 

@@ -8,6 +8,7 @@ from lookalike.engine.analyser import text_of
 from lookalike.engine.arrays import Array, find
 from lookalike.errors import InvalidInput
 from lookalike.search.index import Index
+from lookalike.search.members import searchable
 from lookalike.search.parts import Part
 from lookalike.text.tokens import MUTED, STOP, WORD, Tokeniser, with_kind
 
@@ -67,7 +68,8 @@ def field_has_words(index: Index, field: str, words: str) -> Array:
 
 
 def _terms_of(part: Part, field: str, tokeniser: Tokeniser) -> tuple[Array, Array]:
-    tokens = tokeniser([text_of({"_": values}, "_") for values in part.values(field).decoded])
+    held = [searchable(values, field) for values in part.values(field).decoded]
+    tokens = tokeniser([text_of({"_": values}, "_") for values in held])
     return with_kind(tokens.terms, WORD), tokens.texts
 
 

@@ -48,7 +48,8 @@ def _reposts(
 ) -> list[Document]:
     filters = Filters(include_expired=include_expired)
     filters.require(access)
-    cards = map(index.card_at, reposts_of(index, identity, filters.mask(index, access)))
+    rows = reposts_of(index, identity, filters.mask(index, access))
+    cards = [access.visible(index.card_at(row)) for row in rows]
     names = list(filter(access.allows, ("id", *CARD_FIELDS, "posted_at")))
     others = [{name: card.get(name) for name in names} for card in cards if card["id"] != own_id]
     return sorted(others, key=lambda card: str(card["id"]))[:MAX_REPOSTS]
