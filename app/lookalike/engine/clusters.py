@@ -44,7 +44,7 @@ def assign_clusters(
     training_rows = np.arange(len(corpus))
     if settings.k == "auto" and settings.weighting != "plain":
         training_rows = balanced_rows(corpus, space.params.employers)
-    return lineage.cluster(vectors, training_rows, settings.k, past, first_id)
+    return lineage.cluster(vectors, training_rows, settings.k, past, first_id, space.params.clustering)
 
 
 def describe_clusters(
@@ -55,5 +55,5 @@ def describe_clusters(
     most = np.clip(LABEL_DOCUMENTS // len(centres), *LABEL_DOCUMENTS_PER_CLUSTER)
     members = [np.flatnonzero(assigned == cluster)[:most] for cluster in range(len(centres))]
     samples = [read([corpus.ids[row].decode() for row in rows.tolist()]) for rows in members]
-    sharpness = fit_sharpness(vectors, centres, assigned)
+    sharpness = fit_sharpness(vectors, centres, assigned, space.params.clustering.typical_membership)
     return Clusters(centres, sharpness, describe(samples, space), ancestry)

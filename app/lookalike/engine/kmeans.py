@@ -1,143 +1,156 @@
 """Spherical k-means and its elbow. Points are float32 rows of length 1; so are centres."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from lookalike.engine.arrays import Array, Sparse, unit_rows
+from lookalike.engine.cluster_params import KMeans
 
-STARTS = 3
-START_ROWS = 6000
-SPARE_CENTRES = (10, 50)
-ELBOW_REACH = 1.3  # the curve runs to this many times the square root of the number of documents,
-ELBOW_RANGE = (30, 160)  # within these bounds
-ELBOW_DOCUMENTS = 50  # below this, k is the number of communities;
-COMMUNITY_DOCUMENTS = 500  # below this too, if they lie apart
-APART = 0.15  # the likeness between clusters, against that within
-SEED = 0
+_USUAL = KMeans()
+
+
+class _Step(NamedTuple):
+    """Clusters on the way from a fine clustering to a single cluster."""
+
+    sizes: Array
+    sums: Array  # of each cluster's points; its length is the sum of their cosines to the centre
 
 
 def nearest(points: Array, centres: Array) -> Array:
     return np.asarray((points @ centres.T).argmax(axis=1))
 
 
-def membership_matrix(labels: Array, k: int) -> Sparse:
-    """A row for each label, with a 1 for each of its members."""
-    count = len(labels)
-    return sparse.csc_array((np.ones(count, np.float32), labels, np.arange(count + 1)), (k, count))
+def membership_matrix(assignments: Array, k: int) -> Sparse:
+    """A row for each cluster, with a 1 for each of its members."""
+    count = len(assignments)
+    ones = np.ones(count, np.float32)
+    return sparse.csc_array((ones, assignments, np.arange(count + 1)), (k, count))
 
 
-def member_sums(points: Array, labels: Array, k: int) -> Array:
-    return np.asarray(membership_matrix(labels, k) @ points)
-
-
-def refine(points: Array, centres: Array, rounds: int = 30) -> Array:
-    """Lloyd's rounds. A centre that loses all its members stays where it is."""
-    labels = np.full(len(points), -1)
-    for _ in range(rounds):
-        previous, labels = labels, nearest(points, centres)
-        sums = member_sums(points, labels, len(centres))
-        centres = np.where(sums.any(axis=1, keepdims=True), unit_rows(sums), centres)
-        if np.count_nonzero(labels != previous) <= len(points) // 1000:
-            break
-    return centres
+def member_sums(points: Array, assignments: Array, k: int) -> Array:
+    return np.asarray(membership_matrix(assignments, k) @ points)
 
 
 def inertia(points: Array, centres: Array) -> float:
     """The mean squared distance to the nearest centre."""
-    return max(float(2 - 2 * (points @ centres.T).max(axis=1).mean()), 0.0)
+    cosines = (points @ centres.T).max(axis=1)
+    return max(float(2 - 2 * cosines.mean()), 0.0)
 
 
-def find_centres(points: Array, k: int, starts: int = STARTS) -> Array:
+def plain_clusters(points: Array, k: int, seed: int = 0, params: KMeans = _USUAL) -> Array:
+    """Each point's cluster, by one quick run of Euclidean k-means. The points may have any length.
+
+    Too few distinct points give fewer than k clusters.
+    """
+    from sklearn import cluster  # a worker that only answers queries is spared its memory
+
+    k = min(k, len({point.tobytes() for point in points}))
+    # Given float32, k-means++ would convert all the points again for each centre.
+    starts, _ = cluster.kmeans_plusplus(
+        points.astype(np.float64), k, random_state=seed, n_local_trials=params.draws
+    )
+    search = cluster.KMeans(k, init=starts, max_iter=params.fine_rounds)
+    return np.asarray(search.fit_predict(points))
+
+
+def refine(points: Array, centres: Array, rounds: int = 30) -> Array:
+    """Lloyd's rounds on the sphere. A centre that loses all its members stays where it is."""
+    assignments = np.full(len(points), -1)
+    for _ in range(rounds):
+        previous = assignments
+        assignments = nearest(points, centres)
+        sums = member_sums(points, assignments, len(centres))
+        has_members = sums.any(axis=1, keepdims=True)
+        centres = np.where(has_members, unit_rows(sums), centres)
+        if np.count_nonzero(assignments != previous) <= len(points) // 1000:
+            break
+    return centres
+
+
+def find_centres(points: Array, k: int, params: KMeans = _USUAL, seed: int = 0) -> Array:
     """The best of several starts. Too few distinct points give fewer than k centres.
 
     Each start finds too many clusters and merges them down to k, because plain k-means++ often
-    leaves two trades under one centre and cuts a third in half.
+    leaves two trades under one centre and cuts a third in half. Points come in random order.
     """
-    random = np.random.default_rng(SEED)
-    few = points[: max(START_ROWS, 20 * k)]
+    sample = points[: max(params.start_points, params.start_points_per_centre * k)]
+    fine_k = k + int(np.clip(k, *params.spare_centres))
     tries = []
-    for _ in range(starts):
-        steps = _mergers(*_pieces(few, k + int(np.clip(k, *SPARE_CENTRES)), random))
-        sums = next(sums for _, sums in steps if len(sums) <= k)
-        tries.append(refine(few, unit_rows(sums).astype(np.float32)))
-    return refine(points, min(tries, key=lambda centres: inertia(few, centres)))
+    for start in range(params.starts):
+        fine = plain_clusters(sample, fine_k, seed * params.starts + start, params)
+        merged = next(step for step in _mergers(sample, fine) if len(step.sums) <= k)
+        tries.append(refine(sample, unit_rows(merged.sums).astype(np.float32)))
+    best = min(tries, key=lambda centres: inertia(sample, centres))
+    return refine(points, best)
 
 
-def elbow(points: Array, documents: int) -> tuple[int, list[tuple[int, float]]]:
-    """The k for a collection of this many documents, and the curve of inertia against k behind it.
+def elbow(
+    points: Array, documents: int, params: KMeans = _USUAL
+) -> tuple[int, list[tuple[int, float]]]:
+    """The k for a collection of this many documents, and the curve of inertia against k.
 
-    One fine clustering, merged step by step, gives the whole curve. The elbow lies furthest below its chord.
+    One fine clustering, merged step by step, gives the whole curve.
     """
-    points = points[:START_ROWS]
-    most = int(np.clip(ELBOW_REACH * documents**0.5, *ELBOW_RANGE))
-    steps = list(_mergers(*_pieces(points, most, np.random.default_rng(SEED))))[::-1]
-    cosines = np.array([np.linalg.norm(sums, axis=1).sum() for _, sums in steps]) / len(points)
-    curve = np.maximum(2 - 2 * cosines, 0)
-    k = int((np.linspace(curve[0], curve[-1], len(curve)) - curve).argmax()) + 1
-    if documents < COMMUNITY_DOCUMENTS:
-        communities, are_apart = _communities(steps)
-        k = communities if are_apart or documents < ELBOW_DOCUMENTS else k
-    return k, list(enumerate(curve.tolist(), 1))
+    sample = points[: params.start_points]
+    fine_k = int(np.clip(params.elbow_reach * documents**0.5, *params.elbow_range))
+    steps = list(_mergers(sample, plain_clusters(sample, fine_k, params=params)))[::-1]
+    cosines = np.array([np.linalg.norm(step.sums, axis=1).sum() for step in steps]) / len(sample)
+    curve = np.maximum(2 - 2 * cosines, 0).tolist()
+    k = elbow_of(curve)
+    if documents < params.community_documents:
+        communities, are_apart = _communities(steps, params)
+        if are_apart or documents < params.elbow_documents:
+            k = communities
+    return k, list(enumerate(curve, 1))
 
 
-def _communities(steps: Sequence[tuple[Array, Array]]) -> tuple[int, bool]:
-    """The k that keeps the most above-average likeness inside clusters, and whether those lie clearly apart.
+def elbow_of(curve: Sequence[float]) -> int:
+    """The k that lies furthest below the chord of a curve that starts at k=1."""
+    chord = np.linspace(curve[0], curve[-1], len(curve))
+    return int((chord - curve).argmax()) + 1
+
+
+def _communities(steps: Sequence[_Step], params: KMeans) -> tuple[int, bool]:
+    """The k that keeps most above-average likeness inside clusters, and whether those lie apart.
 
     On few points the elbow is too faint: cutting up one trade also lowers the inertia steeply.
     """
-    count = steps[0][0].sum()
-    likeness = np.array(
-        [(sums**2).sum() - count for _, sums in steps]
-    )  # over all pairs within clusters
-    pairs = np.array([sizes @ (sizes - 1) for sizes, _ in steps])
-    # The more points, the smaller the share that one trade holds, and so the higher the bar.
-    bar = (count / 24) ** 0.2 * likeness[0] / max(pairs[0], 1) + 0.005
+    count = steps[0].sizes.sum()
+    # For each step, the pairs of points that share a cluster, and the sum of their cosines.
+    pairs = np.array([step.sizes @ (step.sizes - 1) for step in steps])
+    likeness = np.array([(step.sums**2).sum() - count for step in steps])
+
+    average = likeness[0] / max(pairs[0], 1)
+    strictness = (count / params.community_points) ** params.community_power
+    bar = strictness * average + params.community_margin
     best = int((likeness - bar * pairs).argmax())
+
     between = (likeness[0] - likeness[best]) / max(pairs[0] - pairs[best], 1)
-    return best + 1, bool(between * pairs[best] < APART * likeness[best])
+    are_apart = between * pairs[best] < params.community_overlap * likeness[best]
+    return best + 1, bool(are_apart)
 
 
-def _pieces(points: Array, most: int, random: np.random.Generator) -> tuple[Array, Array]:
-    """A quick clustering: each point's cluster, and the sum of each cluster's members."""
-    centres = refine(points, _spread_out(points, most, random), 10)
-    labels = nearest(points, centres)
-    return labels, member_sums(points, labels, len(centres))
-
-
-def _spread_out(points: Array, k: int, random: np.random.Generator) -> Array:
-    """Greedy k-means++: of a few points drawn by their squared distance, the most useful becomes a centre."""
-    chosen = [random.integers(len(points))]
-    gaps = 1 - points @ points[chosen[0]]
-    while len(chosen) < k and gaps.max() > 1e-4 and points.any():
-        odds = np.cumsum(np.maximum(gaps, 0), dtype=np.float64)
-        drawn = np.searchsorted(odds, random.random(3) * odds[-1])
-        outcomes = np.minimum(gaps, 1 - points[drawn] @ points.T)
-        best = outcomes.sum(axis=1).argmin()
-        chosen.append(drawn[best])
-        gaps = outcomes[best]
-    return points[chosen]
-
-
-def _mergers(labels: Array, sums: Array) -> Iterator[tuple[Array, Array]]:
-    """The sizes and sums of the clusters, first as given and then after each merger of the cheapest pair.
-
-    The cosines of a cluster's members to its centre add up to the length of its sum.
-    """
-    sizes, sums = np.bincount(labels, minlength=len(sums)), sums.astype(np.float64)
+def _mergers(points: Array, assignments: Array) -> Iterator[_Step]:
+    """The clusters as given, and then after each merger of the pair that adds least inertia."""
+    sizes = np.bincount(assignments)
+    sums = member_sums(points, assignments, len(sizes)).astype(np.float64)
     products = sums @ sums.T
-    while True:
-        yield sizes.copy(), sums.copy()
-        if len(sums) == 1:
-            return
+    yield _Step(sizes.copy(), sums.copy())
+    while len(sums) > 1:
         squares = products.diagonal()
-        joined = np.sqrt(np.maximum(squares + squares[:, None] + 2 * products, 0))
-        costs = np.sqrt(squares) + np.sqrt(squares)[:, None] - joined
+        lengths = np.sqrt(squares)
+        joined_lengths = np.sqrt(np.maximum(squares + squares[:, None] + 2 * products, 0))
+        costs = lengths + lengths[:, None] - joined_lengths
         np.fill_diagonal(costs, np.inf)
         kept, gone = divmod(costs.argmin(), len(sums))
+
         sizes[kept] += sizes[gone]
         sums[kept] += sums[gone]
         products[kept] = products[:, kept] = sums @ sums[kept]
-        sizes, sums = np.delete(sizes, gone), np.delete(sums, gone, 0)
-        products = np.delete(np.delete(products, gone, 0), gone, 1)
+        sizes = np.delete(sizes, gone)
+        sums = np.delete(sums, gone, axis=0)
+        products = np.delete(np.delete(products, gone, axis=0), gone, axis=1)
+        yield _Step(sizes.copy(), sums.copy())

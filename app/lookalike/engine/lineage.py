@@ -1,26 +1,26 @@
-"""Clusters whose ids last from one fit to the next, also when k moves."""
+"""Clusters whose ids last from one fit to the next, also when k moves.
+
+An assignment is a cluster's position in a list of clusters, and not its id.
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from lookalike.engine import kmeans
 from lookalike.engine.arrays import Array, map_chunks, row_chunks, unit_rows
+from lookalike.engine.cluster_params import Clustering
 
-SAMPLE_ROWS = 30_000
-FEW_DOCUMENTS = 50  # below this, good clusters matter more than lasting ones
-RESTART_CHANGE = 0.3  # with this share of documents new or gone, the old clusters are a poor start
-ELBOW_CHANGE = 0.2  # the share of change after which an automatic k is chosen again
-LARGEST_K_STEP = 2  # a k set further from the old one is clustered afresh
-MOVING_SHARE = 0.025  # of the documents, the most that a small change sends to another cluster
+K_WAS_SET = 0
 
 
 @dataclass(frozen=True)
 class Lineage:
     ids: Array  # of each cluster
     next_id: int  # ids are never reused
-    elbow_k: int
+    elbow_k: int  # the automatic k that the clusters follow, or K_WAS_SET
     elbow: list[tuple[int, float]]
     change_since_elbow: float
 
@@ -30,173 +30,213 @@ class Inheritance:
     """What the last fit leaves to this one."""
 
     lineage: Lineage
-    labels: Array  # each document's place in `lineage.ids`, or -1 if it is new
+    assignments: Array  # each document's position in `lineage.ids`, or -1 if it is new
     change: float  # the share of documents that are new or gone
     same_settings: bool  # k aside
 
 
+class Partition(NamedTuple):
+    """No cluster is empty."""
+
+    assignments: Array
+    centres: Array
+    lineage: Lineage
+
+
+class _Split(NamedTuple):
+    position: int
+    larger: Array  # the centre of that half
+    smaller: Array
+
+
 def cluster(
     vectors: Array,
-    teachers: Array,
+    training_rows: Array,
     wanted_k: int | str,
     past: Inheritance | None,
-    first_id: int = 0,
-) -> tuple[Array, Array, Lineage]:
-    """Each row's cluster, the centres, and their ids. No cluster is empty.
+    first_id: int,
+    params: Clustering,
+) -> Partition:
+    """The centres are learnt from `training_rows`, which come in random order."""
+    past = past or _no_past(len(vectors), first_id)
+    set_k = wanted_k if isinstance(wanted_k, int) else None
+    sample = _sample(vectors, training_rows[: params.sample_documents])
+    starts_afresh = _starts_afresh(past, set_k, params)
 
-    `teachers` are the rows from which to learn the centres, in random order.
-    """
-    sample = _sample(vectors, teachers)
-    afresh = (
-        past is None
-        or not past.same_settings
-        or past.change > RESTART_CHANGE
-        or len(vectors) < FEW_DOCUMENTS
-    )
-    if past is None:
-        past = Inheritance(
-            Lineage(np.zeros(0, int), first_id, 1, [], 0), np.full(len(vectors), -1), 1, False
-        )
-    lineage = replace(
-        past.lineage, change_since_elbow=past.lineage.change_since_elbow + past.change
-    )
-    if afresh or lineage.change_since_elbow > ELBOW_CHANGE:
-        elbow_k, curve = kmeans.elbow(sample, len(vectors))
+    change = past.lineage.change_since_elbow + past.change
+    lineage = replace(past.lineage, change_since_elbow=change)
+    if starts_afresh or change > params.elbow_change:
+        elbow_k, curve = kmeans.elbow(sample, len(vectors), params.kmeans)
         lineage = replace(lineage, elbow_k=elbow_k, elbow=curve, change_since_elbow=0.0)
+    if set_k:
+        lineage = replace(lineage, elbow_k=K_WAS_SET)
+    k = set_k or lineage.elbow_k
 
-    fixed = isinstance(wanted_k, int)
-    k = wanted_k if isinstance(wanted_k, int) else lineage.elbow_k
-    if afresh or (fixed and abs(k - len(lineage.ids)) > LARGEST_K_STEP):
-        labels = assign(vectors, kmeans.find_centres(sample, k))[0]
-        heirs_of = _match(labels, past.labels)
+    if starts_afresh:
+        assignments, _ = _assign(vectors, kmeans.find_centres(sample, k, params.kmeans))
+        ancestors = _match(assignments, past.assignments)
     else:
-        labels = _evolve(vectors, sample, past, k, fixed)
-        heirs_of = np.arange(labels.max() + 1)
-        heirs_of[len(lineage.ids) :] = -1
-    if not fixed:
-        labels = _without_loners(vectors, labels)
+        assignments = _evolve(vectors, sample, past, k, set_k is not None, params)
+        ancestors = np.arange(assignments.max() + 1)
+        ancestors[len(lineage.ids) :] = -1
+    if not set_k:
+        assignments = _without_loners(vectors, assignments, params.loner_likeness)
 
-    used, labels = np.unique(labels, return_inverse=True)
-    ancestors = heirs_of[used]
+    used, assignments = np.unique(assignments, return_inverse=True)
+    lineage = _with_ids(lineage, ancestors[used], np.bincount(assignments))
+    return Partition(assignments, _centres(vectors, assignments, len(used)), lineage)
+
+
+def _no_past(documents: int, first_id: int) -> Inheritance:
+    lineage = Lineage(np.zeros(0, int), first_id, 1, [], 0)
+    return Inheritance(lineage, np.full(documents, -1), change=1, same_settings=False)
+
+
+def _starts_afresh(past: Inheritance, set_k: int | None, params: Clustering) -> bool:
+    """Whether the old clusters are no start for the new ones, and only pass on their ids."""
+    if not past.same_settings or past.change > params.restart_change:
+        return True
+    if len(past.assignments) < params.lasting_documents:
+        return True
+    if set_k is None:
+        return past.lineage.elbow_k == K_WAS_SET
+    return abs(set_k - len(past.lineage.ids)) > params.largest_k_step
+
+
+def _with_ids(lineage: Lineage, ancestors: Array, sizes: Array) -> Lineage:
+    """Each cluster has its ancestor's id. Those with none get new ids, the largest first."""
     ids = np.append(lineage.ids, -1)[ancestors]
     newcomers = np.flatnonzero(ancestors < 0)
-    by_size = newcomers[np.argsort(-np.bincount(labels)[newcomers], kind="stable")]
+    by_size = newcomers[np.argsort(-sizes[newcomers], kind="stable")]
     ids[by_size] = lineage.next_id + np.arange(len(by_size))
-    return (
-        labels,
-        _centres(vectors, labels),
-        replace(lineage, ids=ids, next_id=lineage.next_id + len(by_size)),
-    )
+    return replace(lineage, ids=ids, next_id=lineage.next_id + len(by_size))
 
 
-def assign(vectors: Array, centres: Array, labels: Array | None = None) -> tuple[Array, Array]:
-    """Each row's nearest centre, and how much nearer that is than the centre that `labels` gives it."""
-    current = np.zeros(len(vectors), int) if labels is None else labels
+def _assign(vectors: Array, centres: Array, current: Array | None = None) -> tuple[Array, Array]:
+    """Each row's nearest centre, and how much nearer that is than its current one."""
+    current = np.zeros(len(vectors), int) if current is None else current
     chunks = ((vectors[rows], current[rows]) for rows in row_chunks(len(vectors)))
     nearest, gains = zip(*map_chunks(partial(_assign_chunk, centres), chunks), strict=True)
     return np.concatenate(nearest), np.concatenate(gains)
 
 
 def _assign_chunk(centres: Array, chunk: tuple[Array, Array]) -> tuple[Array, Array]:
-    vectors, labels = chunk
+    vectors, current = chunk
     likeness = vectors.astype(np.float32) @ centres.T
-    rows, nearest = np.arange(len(vectors)), likeness.argmax(axis=1)
-    return nearest, likeness[rows, nearest] - likeness[rows, labels]
+    nearest = likeness.argmax(axis=1)
+    rows = np.arange(len(vectors))
+    return nearest, likeness[rows, nearest] - likeness[rows, current]
 
 
-def _sample(vectors: Array, teachers: Array) -> Array:
-    points = vectors[teachers[:SAMPLE_ROWS]].astype(np.float32)
-    return unit_rows(points[points.any(axis=1)] if points.any() else points[:1])
+def _sample(vectors: Array, rows: Array) -> Array:
+    """These rows as points, without the empty ones unless all are."""
+    points = vectors[rows].astype(np.float32)
+    has_terms = points.any(axis=1)
+    return unit_rows(points[has_terms] if has_terms.any() else points[:1])
 
 
-def _centres(vectors: Array, labels: Array, k: int | None = None) -> Array:
-    k = labels.max() + 1 if k is None else k
+def _centres(vectors: Array, assignments: Array, k: int) -> Array:
     sums = [
-        kmeans.member_sums(vectors[rows].astype(np.float32), labels[rows], k)
-        for rows in row_chunks(len(labels))
+        kmeans.member_sums(vectors[rows].astype(np.float32), assignments[rows], k)
+        for rows in row_chunks(len(assignments))
     ]
     return unit_rows(np.sum(sums, axis=0))
 
 
-def _match(labels: Array, old_labels: Array) -> Array:
-    """For each new cluster, the old one whose id it takes, or -1: the pairing that keeps most documents."""
-    ancestors = np.full(labels.max() + 1, -1)
-    old = old_labels >= 0
-    if old.any():
+def _match(assignments: Array, old_assignments: Array) -> Array:
+    """For each new cluster, its ancestor or -1: the pairing that keeps most documents."""
+    ancestors = np.full(assignments.max() + 1, -1)
+    is_known = old_assignments >= 0
+    if is_known.any():
         from scipy.optimize import linear_sum_assignment
 
-        shared = np.zeros((len(ancestors), old_labels.max() + 1), int)
-        np.add.at(shared, (labels[old], old_labels[old]), 1)
-        heirs, parents = linear_sum_assignment(shared, maximize=True)
-        ancestors[heirs] = np.where(shared[heirs, parents] > 0, parents, -1)
+        shared = np.zeros((len(ancestors), old_assignments.max() + 1), int)
+        np.add.at(shared, (assignments[is_known], old_assignments[is_known]), 1)
+        new, old = linear_sum_assignment(shared, maximize=True)
+        ancestors[new] = np.where(shared[new, old] > 0, old, -1)
     return ancestors
 
 
-def _evolve(vectors: Array, sample: Array, past: Inheritance, k: int, fixed: bool) -> Array:
-    """Start from the members of the old clusters, split or merge towards k, and move few documents."""
-    old, known = past.labels, past.labels >= 0
+def _evolve(
+    vectors: Array, sample: Array, past: Inheritance, k: int, k_is_set: bool, params: Clustering
+) -> Array:
+    """Start from the old clusters' members, merge or split towards k, and move few documents.
+
+    The old clusters keep their positions, and those that a split makes come after them.
+    """
+    is_known = past.assignments >= 0
     old_count = len(past.lineage.ids)
-    centres = _centres(vectors[known], old[known], old_count)
-    sizes = np.bincount(old[known], minlength=old_count)
-    budget = int(max(MOVING_SHARE, past.change / 2) * known.sum())
+    centres = _centres(vectors[is_known], past.assignments[is_known], old_count)
+    sizes = np.bincount(past.assignments[is_known], minlength=old_count)
+    allowed_moves = int(max(params.moving_share, past.change / 2) * is_known.sum())
 
     living = np.flatnonzero(sizes).tolist()
     while len(living) > k:
-        likeness = centres[living] @ centres[living].T - 2 * np.eye(len(living))
-        cheapest = living[np.argmin(sizes[living] * (1 - likeness.max(axis=1)))]
-        if not fixed and sizes[cheapest] > budget:
+        spare = living[_most_dispensable(centres[living], sizes[living])]
+        if not k_is_set and sizes[spare] > allowed_moves:
             break
-        living.remove(cheapest)
-        budget -= sizes[cheapest]
-    while len(living) < k and (split := _best_split(sample, centres[living])) is not None:
-        place, larger, smaller = split
-        centres[living[place]] = larger
+        living.remove(spare)
+        allowed_moves -= sizes[spare]
+    while len(living) < k and (split := _best_split(sample, centres[living], params)):
+        centres[living[split.position]] = split.larger
         living.append(len(centres))
-        centres = np.vstack([centres, smaller])
+        centres = np.vstack([centres, split.smaller])
 
-    places = np.array(living)
-    place_of = np.full(len(centres), -1)
-    place_of[places] = np.arange(len(places))
-    current = np.where(known, place_of[old], -1)
-    nearest, gains = assign(vectors, kmeans.refine(sample, centres[places], 10), current)
-    movers = (current >= 0) & (nearest != current)
-    if fixed:  # the user asked for these new clusters, so they get all their members
-        budget -= int(np.count_nonzero(movers & (places[nearest] >= old_count)))
-        movers &= places[nearest] < old_count
-    by_gain = np.flatnonzero(movers)[np.argsort(-gains[movers], kind="stable")]
-    held = by_gain[max(budget, 0) :]
+    positions = np.array(living)
+    among_living = np.full(len(centres), -1)
+    among_living[positions] = np.arange(len(positions))
+    current = np.where(is_known, among_living[past.assignments], -1)
+    refined = kmeans.refine(sample, centres[positions], params.evolving_rounds)
+    nearest, gains = _assign(vectors, refined, current)
+
+    would_move = (current >= 0) & (nearest != current)
+    if k_is_set:  # The user asked for the new clusters, so they get all their members.
+        joins_new = would_move & (positions[nearest] >= old_count)
+        allowed_moves -= int(np.count_nonzero(joins_new))
+        would_move &= ~joins_new
+    movers = np.flatnonzero(would_move)
+    by_gain = movers[np.argsort(-gains[movers], kind="stable")]
+    held = by_gain[max(allowed_moves, 0) :]
     nearest[held] = current[held]
-    return np.asarray(places[nearest])
+    return np.asarray(positions[nearest])
 
 
-def _best_split(sample: Array, centres: Array) -> tuple[int, Array, Array] | None:
-    """The cluster that gains most from being halved, and the centres of its larger and smaller half."""
-    labels = kmeans.nearest(sample, centres)
-    best, best_gain = None, 1e-3
-    for place in range(len(centres)):
-        members = sample[labels == place]
+def _most_dispensable(centres: Array, sizes: Array) -> int:
+    """The cluster whose members lose least by joining its nearest neighbour."""
+    likeness = centres @ centres.T
+    np.fill_diagonal(likeness, -1)
+    return int(np.argmin(sizes * (1 - likeness.max(axis=1))))
+
+
+def _best_split(sample: Array, centres: Array, params: Clustering) -> _Split | None:
+    """Of the cluster that gains most from being halved."""
+    assignments = kmeans.nearest(sample, centres)
+    best, best_gain = None, params.least_split_gain
+    for position, centre in enumerate(centres):
+        members = sample[assignments == position]
         if len(members) < 2:
             continue
-        first = members[np.argmin(members @ centres[place])]
-        halves = kmeans.refine(
-            members, np.stack([centres[place], unit_rows(first + centres[place])]), 10
-        )
-        gain = len(members) * (
-            kmeans.inertia(members, centres[[place]]) - kmeans.inertia(members, halves)
-        )
+        furthest = members[np.argmin(members @ centre)]
+        starts = np.stack([centre, unit_rows(furthest + centre)])
+        halves = kmeans.refine(members, starts, params.evolving_rounds)
+        fall = kmeans.inertia(members, centre[None]) - kmeans.inertia(members, halves)
+        gain = len(members) * fall
         sizes = np.bincount(kmeans.nearest(members, halves), minlength=2)
         if gain > best_gain and sizes.all():
-            best, best_gain = (place, halves[sizes.argmax()], halves[1 - sizes.argmax()]), gain
+            larger = sizes.argmax()
+            best, best_gain = _Split(position, halves[larger], halves[1 - larger]), gain
     return best
 
 
-def _without_loners(vectors: Array, labels: Array) -> Array:
-    """A document alone in its cluster joins the nearest other, unless it has nothing in common with any."""
-    sizes = np.bincount(labels)
-    loners, hosts = np.flatnonzero(sizes[labels] == 1), np.flatnonzero(sizes > 1)
+def _without_loners(vectors: Array, assignments: Array, least_likeness: float) -> Array:
+    """A document alone in its cluster joins the nearest other, unless it resembles none."""
+    sizes = np.bincount(assignments)
+    loners = np.flatnonzero(sizes[assignments] == 1)
+    hosts = np.flatnonzero(sizes > 1)
     if len(loners) and len(hosts):
         points = unit_rows(vectors[loners].astype(np.float32))
-        likeness = points @ _centres(vectors, labels)[hosts].T
-        joins = (likeness.max(axis=1) > 0.02) | ~points.any(axis=1)
-        labels[loners[joins]] = hosts[likeness.argmax(axis=1)[joins]]
-    return labels
+        likeness = points @ _centres(vectors, assignments, len(sizes))[hosts].T
+        is_empty = ~points.any(axis=1)
+        joins = (likeness.max(axis=1) > least_likeness) | is_empty
+        assignments[loners[joins]] = hosts[likeness.argmax(axis=1)[joins]]
+    return assignments

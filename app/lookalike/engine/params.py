@@ -5,6 +5,8 @@ They were chosen on the sets that docs/benchmarks.md names. What a user may set 
 
 from dataclasses import dataclass
 
+from lookalike.engine.cluster_params import Clustering
+
 
 @dataclass(frozen=True)
 class Weighting:
@@ -177,6 +179,7 @@ class Params:
     weighting: Weighting = Weighting()
     employers: Employers = Employers()
     projection: Projection = Projection()
+    clustering: Clustering = Clustering()
     refitting: Refitting = Refitting()
     candidates: Candidates = Candidates()
     likeness: Likeness = Likeness()
