@@ -225,6 +225,14 @@ def test_a_posted_ad_leaves_the_feed_but_a_patched_one_stays(service, nightly):
     assert stored_ids(service) == ["0", "2", "3"]
 
 
+def test_a_row_without_an_id_finds_the_ad_that_is_stored_under_its_content(service, nightly):
+    ads = [{"title": "Chef", "salary": "£10 an hour"}, {"title": "Cook", "price": 30000}]
+    ids = sorted(documents.add(service, "default", ads))
+    for changed in (2, 0):
+        report = nightly("Job Title,Salary\nChef,£10 an hour\nCook,30000\n".encode())
+        assert (report.added, report.changed, stored_ids(service)) == (0, changed, ids)
+
+
 def test_an_import_that_rejects_much_of_its_file_fails(service, load):
     content = b"id,title,Post\n1,Chef,\n2,,Cook\n3,,Nurse\n4,,Driver\n"
     refused = failure(load, content)

@@ -175,3 +175,9 @@ def test_a_whole_reply_is_not(read):
     feed = "<rss><channel><totalResults>{}</totalResults><item><title>Chef</title></item>"
     assert not read(feed.format(1) + "</channel></rss>", "a.xml").report.incomplete
     assert read(feed.format(2) + "</channel></rss>", "a.xml").report.incomplete
+
+
+def test_an_old_excel_file(case):
+    expected = {"id": "7", "title": "Café chef", "price": 1.234, "posted_at": "2027-01-02"}
+    result = case("excel-97.xls")
+    assert (result.documents, "in row 3" in result.warnings) == ([expected], True)

@@ -162,6 +162,14 @@ def test_an_odd_value_never_costs_the_ad(read):
     assert read(sent, "a.json").documents == [{"id": "1", "title": "7"} | odd]
 
 
+@pytest.mark.parametrize(
+    ("columns", "price"),
+    [("Annual Salary,x", 9000), ("Salary (monthly),x", 108000), ("Salary,Salary Period", None)],
+)
+def test_the_period_of_a_salary_may_stand_beside_it(read, columns, price):
+    assert read(f"title,{columns}\nChef,9000,biweekly\n").documents[0].get("price") == price
+
+
 def test_another_mapping_gives_a_row_the_same_id(read):
     content = "A,B,C\nChef,Cook soup,Leeds\nChef,Cook soup,York\n"
     first = read(content, map=["title=A"]).documents

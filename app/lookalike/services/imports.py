@@ -12,6 +12,7 @@ from lookalike.documents import Checked
 from lookalike.errors import Conflict, InvalidInput, LookalikeError, NotFound, Unavailable
 from lookalike.runtime import queue
 from lookalike.runtime.service import DEFAULT_COLLECTION, Service
+from lookalike.services.content_ids import with_stored_ids
 from lookalike.sources.options import NeedsOption, ReadOptions, as_parameter
 from lookalike.sources.report import Report, counted
 from lookalike.store import collections, documents, reports, tasks
@@ -106,7 +107,7 @@ def run(
     intake.expects_feed = target.replace
     replacement = Replacement(target.feed, intake) if target.feed and target.replace else None
     destination = _Destination(service, target, report, task)
-    batches = intake.batches(sources)
+    batches = intake.batches(sources, destination.identify)
     try:
         if replacement is not None:
             batches = destination.guarded(batches, intake, replacement)
@@ -154,8 +155,16 @@ class _Destination:
         self._target = target
         self._report = report
         self._task = task
-        self._collection_id = service.collection(target.collection).id  # 0 until it exists
+        collection = service.collection(target.collection)
+        self._collection_id = collection.id  # 0 until it exists
+        self._had_documents = collection.documents > 0
         self._reach(Checkpoint(**task.checkpoint) if task and task.checkpoint else Checkpoint())
+
+    def identify(self, batch: list[Checked]) -> list[Checked]:
+        if not self._had_documents:
+            return batch
+        with self._db.read() as connection:
+            return with_stored_ids(connection, self._collection_id, batch)
 
     def guarded(
         self, batches: Iterator[list[Checked]], intake: "Intake", replacement: "Replacement"

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
@@ -22,6 +22,9 @@ from lookalike.sources.report import SAMPLES, Report, counted, shortened, valid_
 from lookalike.sources.seen import SeenIds
 from lookalike.sources.source import Source
 
+Batch = list[Checked]
+Identify = Callable[[Batch], Batch]
+
 BATCH_DOCUMENTS = 2000
 BATCH_BYTES = 8 * 2**20
 _PAGES_PER_BATCH = 20
@@ -37,7 +40,7 @@ class Intake:
         self.report = report or Report()
         self.expects_feed = False
         self.is_finished = False  # set before the last batch, which may be empty
-        self.unended: list[Checked] = []  # each table's last ad, if no line end follows it
+        self.unended: Batch = []  # each table's last ad, if no line end follows it
         self._seen = SeenIds()
         self._rejected_ids = SeenIds()
         self._rows_by_total: Counter[int] = Counter()  # for each total that a feed has stated
@@ -45,21 +48,22 @@ class Intake:
         self._languages: Counter[str | None] = Counter()
         self._now = time.time()
 
-    def batches(self, sources: Iterable[Source]) -> Iterator[list[Checked]]:
-        batch: list[Checked] = []
+    def batches(self, sources: Iterable[Source], identify: Identify = list) -> Iterator[Batch]:
+        """`identify` may give documents the ids under which they are stored already."""
+        batch: Batch = []
         size = 0
         for source in sources:
             for document in self._documents(source):
                 if len(batch) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:
-                    yield self._without_repeats(batch)
+                    yield self._without_repeats(identify(batch))
                     batch, size = [], 0
                 batch.append(document)
                 size += len(document.body)
             # A crawl is slow, and what it has gathered should outlast a Ctrl-C.
             if source.url and source.one_of_many and len(batch) >= _PAGES_PER_BATCH:
-                yield self._without_repeats(batch)
+                yield self._without_repeats(identify(batch))
                 batch, size = [], 0
-        batch = self._without_repeats(batch)
+        batch = self._without_repeats(identify(batch))
         self._conclude()
         yield batch
 
@@ -121,9 +125,8 @@ class Intake:
         names = self._describe(source, reading, records)
         if len(records) == 1 and not self.options.format:
             self._refuse_notice(source, reading, records[0])
-        mapper = Mapper(source, reading, self.options, report)
-        if names:
-            mapper.start(names)
+        names = names or ["title", *self.options.mapping.values()]  # an empty feed has none
+        mapper = Mapper(source, reading, self.options, report, names)
 
         document = None
         for row, record in chain(first, rows):
@@ -187,7 +190,7 @@ class Intake:
             report.warn(f"The text was read as {encoding}; if it looks wrong, name its encoding")
         return names
 
-    def _without_repeats(self, batch: list[Checked]) -> list[Checked]:
+    def _without_repeats(self, batch: Batch) -> Batch:
         report = self.report
         is_first = self._seen.add([document.id for document in batch])
         kept = [document for document, first in zip(batch, is_first, strict=True) if first]

@@ -21,6 +21,7 @@ from lookalike.sources.records import Reading, Record, Row, Unreadable
 from lookalike.sources.source import Mended, Source, is_utf8
 
 Path = tuple[str, ...]
+Rank = tuple[bool, bool, bool, int]  # it has objects, with titles, under a usual name; their keys
 
 _LIST_KEY = re.compile("jobs|postings|ads|documents|items|results|data|records|vacancies|offers")
 _MAX_WRAPPERS = 8
@@ -155,7 +156,7 @@ def _take_ads(reply: Record, source: Source) -> tuple[Path, list[Any] | None]:
     return path, ads
 
 
-def _lists(holder: Record, path: Path) -> Iterator[tuple[tuple[int, ...], Path, Record]]:
+def _lists(holder: Record, path: Path) -> Iterator[tuple[Rank, Path, Record]]:
     if is_job_posting(holder) or is_exported(holder) or isinstance(holder.get("text"), str):
         return
     plain = [key for key in holder if not isinstance(holder[key], dict | list)]
@@ -168,7 +169,9 @@ def _lists(holder: Record, path: Path) -> Iterator[tuple[tuple[int, ...], Path, 
         elif isinstance(member, list):
             rank = is_filled, is_named, is_usual, width = _rank(key, member)
             if is_titled:  # an ad has lists too, such as its skills
-                fits = is_named and (key == "jobs" or (is_usual and width > 0 and "id" not in plain))
+                fits = is_named and (
+                    key == "jobs" or (is_usual and width > 0 and "id" not in plain)
+                )
             elif has_names(plain, vague_too=True):
                 fits = is_named
             else:
@@ -177,7 +180,7 @@ def _lists(holder: Record, path: Path) -> Iterator[tuple[tuple[int, ...], Path, 
                 yield rank, (*path, key), holder
 
 
-def _rank(key: str, members: list[Any]) -> tuple[int, ...]:
+def _rank(key: str, members: list[Any]) -> Rank:
     """How much a list looks like the ads."""
     is_usual = _LIST_KEY.search(bare(key)) is not None
     if not members or not isinstance(members[0], dict):

@@ -58,7 +58,8 @@ def words_of(element: Any) -> str:
 
 def _page_rows(source: Source, reading: Reading, options: ReadOptions) -> Iterator[Row]:
     page = parse_page(source)
-    stated = page.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
+    stated = page.xpath("//link[@rel='canonical']/@href")
+    stated += page.xpath("//meta[@property='og:url']/@content")
     url = source.url or next((str(each) for each in stated if each.startswith("http")), None)
     data = list(_linked_data(page))
     postings = job_postings(data)

@@ -51,7 +51,7 @@ def parse_text(value: Any) -> Any:
 
 def parse_body(value: Any) -> Any:
     text = parse_text(joined(value) if isinstance(value, dict | list) else value)
-    is_escaped = isinstance(text, str) and "&lt;" in text and "<" not in text
+    is_escaped = isinstance(text, str) and "<" not in text and ("&lt;/" in text or "&lt;br" in text)
     return html.unescape(text) if is_escaped else text
 
 
