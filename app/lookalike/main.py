@@ -19,6 +19,7 @@ from lookalike.api import (
     similar,
     system,
     transfer,
+    weights,
 )
 from lookalike.api.access import authorise
 from lookalike.api.common import refuse_unknown_parameters
@@ -40,6 +41,7 @@ ROUTERS = [
     analyses.router,
     transfer.router,
     models.router,
+    weights.router,
     keys.router,
     system.router,
 ]

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.pages import (
@@ -10,7 +12,7 @@ from tests.browser.pages import (
     titles,
     visit,
 )
-from tests.support import ok, sample_ads
+from tests.support import ads, ok, sample_ads
 
 
 def test_an_ad_shows_its_text_clusters_terms_and_similar_ads(page, demo):
@@ -25,10 +27,27 @@ def test_an_ad_shows_its_text_clusters_terms_and_similar_ads(page, demo):
     hits = ok(demo.client.get("/similar/1?explain=true"))["items"]
     similar = card(page, "Similar ads")
     expect(titles(similar)).to_have_text([hit["title"] for hit in hits])
-    expect(similar.locator(".score")).to_have_text([f"{hit['score']:.0%}" for hit in hits])
+    expect(similar.locator(".score")).to_have_text([f"{hit['similarity']:.0%}" for hit in hits])
     expect(similar.locator(".ad").first.locator(".chip")).to_have_text(hits[0]["shared_terms"][:5])
     press(similar, "Show more")
     expect(titles(similar).nth(10)).to_be_visible()
+
+
+def test_ads_show_their_place_level_pay_and_distance(page, demo):
+    pay = {"salary": "£20 - £24.50 per hour", "text": "Care for patients on a surgical ward"}
+    written = [
+        {"id": "1", "title": "Senior Ward Nurse", "location": "Leeds, UK", "company": "A", **pay},
+        {"id": "2", "title": "Junior Ward Nurse", "location": "York, UK", "company": "B", **pay},
+    ]
+    ok(demo.client.post("/documents?collection=facts", json=written + ads(6, start=3)))
+    visit(page, demo, "ad/1?collection=facts&scope=all")
+    expect(page.locator("article header")).to_contain_text(
+        "Leeds, UK · senior · £20–£24.50 an hour"
+    )
+    hit = card(page, "Similar ads").locator(".ad", has_text="Junior")
+    expect(hit).to_contain_text(re.compile(r"York, UK · 3\d\skm\saway · junior"))
+    visit(page, demo, "browse?collection=facts&q=junior")
+    expect(page.locator(".facts")).to_have_text("B · York, UK · junior · £20–£24.50 an hour")
 
 
 def test_filters_narrow_the_similar_ads_and_stay_in_the_address(page, demo):

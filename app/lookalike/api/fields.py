@@ -1,13 +1,16 @@
-"""The fields and values that the documents have."""
+"""What many documents hold: their fields and values with counts, and their facts."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query
 from fastapi.concurrency import run_in_threadpool
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BaseModel
 
+from lookalike.api import schemas
+from lookalike.api.access import GrantDep, needs
 from lookalike.api.common import CollectionName, InCollection, SnapshotsDep, decode_segment
 from lookalike.runtime.service import DEFAULT_COLLECTION
+from lookalike.search.listing import Criteria
 from lookalike.services import fields
 
 router = APIRouter(tags=["Documents"])
@@ -17,22 +20,51 @@ FieldName = Annotated[
 ]
 
 
+class FieldsQuery(Criteria, InCollection):
+    pass
+
+
 class ValuesQuery(fields.ValueSearch, InCollection):
     pass
 
 
-@router.get("/fields", summary="List the fields that can be filtered on, the commonest first")
+class DocumentFacts(BaseModel):
+    id: str
+    facts: schemas.Facts
+
+
+@router.get("/fields", summary="Count the fields of the documents that match")
+@needs("list")
 async def list_fields(
-    snapshots: SnapshotsDep, collection: CollectionName = DEFAULT_COLLECTION
+    snapshots: SnapshotsDep, grant: GrantDep, query: Annotated[FieldsQuery, Query()]
 ) -> fields.FieldList:
-    return await run_in_threadpool(
-        fields.list_fields, snapshots.service, await snapshots.whole(collection)
-    )
+    snapshot = await snapshots.whole(query.collection)
+    return await run_in_threadpool(fields.list_fields, snapshot, query, grant.access)
 
 
 @router.get("/fields/{name}", summary="Count a field's values among the documents that match")
+@needs("list")
 async def list_values(
-    name: FieldName, snapshots: SnapshotsDep, query: Annotated[ValuesQuery, Query()]
+    name: FieldName,
+    snapshots: SnapshotsDep,
+    grant: GrantDep,
+    query: Annotated[ValuesQuery, Query()],
 ) -> fields.ValueList:
     snapshot = await snapshots.whole(query.collection)
-    return await run_in_threadpool(fields.list_values, snapshots.service, snapshot, name, query)
+    return await run_in_threadpool(fields.list_values, snapshot, name, query, grant.access)
+
+
+@router.get(
+    "/facts",
+    summary="Get the facts of several documents",
+    response_model=schemas.Items[DocumentFacts],
+)
+@needs("list")
+async def list_facts(
+    id: Annotated[list[str], Query(max_length=100, openapi_examples={"Ads": {"value": ["1"]}})],
+    snapshots: SnapshotsDep,
+    grant: GrantDep,
+    collection: CollectionName = DEFAULT_COLLECTION,
+) -> Any:
+    snapshot = await snapshots.usable(collection)
+    return {"items": await run_in_threadpool(fields.facts_of_each, snapshot, id, grant.access)}

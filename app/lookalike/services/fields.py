@@ -1,15 +1,19 @@
-"""The fields and values that the documents have, with their counts, to suggest in a filter."""
+"""What many documents hold: their fields and values with counts, and their facts."""
 
 from collections import Counter
+from contextlib import suppress
+from typing import Any
 
-import numpy as np
 from pydantic import BaseModel, Field
 
 from lookalike.engine.fields import fold
-from lookalike.runtime.live import Snapshot
-from lookalike.runtime.service import Service
+from lookalike.errors import NotFound
+from lookalike.runtime.snapshot import Snapshot
+from lookalike.search.access import Access
 from lookalike.search.filters import kinds_of
 from lookalike.search.listing import Criteria
+from lookalike.search.values import field_counts, value_counts
+from lookalike.services.facts import facts_of
 
 
 class ValueSearch(Criteria):
@@ -37,27 +41,36 @@ class ValueList(BaseModel):
     total: int = Field(description="How many values there are, whatever the limit")
 
 
-def list_fields(service: Service, snapshot: Snapshot) -> FieldList:
+def list_fields(snapshot: Snapshot, criteria: Criteria, access: Access) -> FieldList:
     if (index := snapshot.index) is None:
         return FieldList(items=[])
-    ids = list(map(index.id_at, np.flatnonzero(index.current()).tolist()))
-    read = service.read(snapshot.collection.id, ids)
-    counts = Counter(name for each in read for name in each if index.field_kinds.get(name))
+    counts = Counter(field_counts(index, criteria.passing(index, access, warnings=[])))
     return FieldList(
         items=[
-            FieldCount(name=name, kinds=index.field_kinds[name], documents=count)
+            FieldCount(name=name, kinds=kinds_of(index, name), documents=count)
             for name, count in counts.most_common()
+            if access.allows(name)
         ]
     )
 
 
-def list_values(service: Service, snapshot: Snapshot, name: str, search: ValueSearch) -> ValueList:
+def list_values(snapshot: Snapshot, name: str, search: ValueSearch, access: Access) -> ValueList:
+    access.require([name])
     if (index := snapshot.index) is None:
         return ValueList(items=[], total=0)
-    kinds_of(index, name)
-    ids = list(map(index.id_at, np.flatnonzero(search.passing(index)).tolist()))
-    read = service.read(snapshot.collection.id, ids)
-    values = (str(each[name]) for each in read if each.get(name) is not None)
-    counts = Counter(value for value in values if fold(search.contains) in fold(value))
-    items = [ValueCount(value=v, documents=n) for v, n in counts.most_common(search.limit)]
-    return ValueList(items=items, total=len(counts))
+    kinds_of(index, name, access)  # It refuses a field that no document has.
+    counts = value_counts(index, name, search.passing(index, access, warnings=[]))
+    wanted = fold(search.contains)
+    found = Counter({value: count for value, count in counts.items() if wanted in fold(value)})
+    commonest = found.most_common(search.limit)
+    items = [ValueCount(value=value, documents=count) for value, count in commonest]
+    return ValueList(items=items, total=len(found))
+
+
+def facts_of_each(snapshot: Snapshot, ids: list[str], access: Access) -> list[dict[str, Any]]:
+    """A document that has gone since it was listed is left out."""
+    found = []
+    for document_id in ids:
+        with suppress(NotFound):
+            found.append({"id": document_id, "facts": facts_of(snapshot, document_id, access)})
+    return found

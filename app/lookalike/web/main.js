@@ -82,8 +82,17 @@ async function open(signal) {
   }
   const { render } = await import(`./views/${place.view}.js`);
   signal.throwIfAborted();
-  const memory = currentMemory();
-  return render({ ...place, api: client, signal, isAdmin, collections, memory, refresh: show });
+  return render({
+    ...place,
+    api: client,
+    signal,
+    isAdmin,
+    may: (action) => key.actions.includes(action),
+    sees: (field) => key.fields?.includes(field) ?? true,
+    collections,
+    memory: currentMemory(),
+    refresh: show,
+  });
 }
 
 /**

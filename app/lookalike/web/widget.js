@@ -88,13 +88,13 @@
       try {
         const profile = this.#profile();
         const seconds = Number(this.getAttribute("timeout")) || PATIENCE_SECONDS;
-        const response = await this.#fetch(
-          `similar/${encodeURIComponent(seed)}`,
-          this.#query(profile),
-          {
-            signal: AbortSignal.any([signal, AbortSignal.timeout(seconds * 1000)]),
-          },
-        );
+        const patient = AbortSignal.any([signal, AbortSignal.timeout(seconds * 1000)]);
+        const path = `similar/${encodeURIComponent(seed)}`;
+        const ask = (fields) =>
+          this.#fetch(path, this.#query(profile, fields), { signal: patient });
+        let response = await ask("title,company,city,location,url");
+        // A key that may not read one of those fields gets the ones that it may.
+        if (response.status === 403) response = await ask();
         const reply = await response.json();
         if (!response.ok) throw new Error(reply.detail);
         const events = reply.items.map(({ id }, at) => ({ seed, id, position: at + 1, profile }));
@@ -117,10 +117,10 @@
       return names[Math.floor(share(`${visitor} ${names}`) * names.length)];
     }
 
-    #query(profile) {
+    #query(profile, fields) {
       const filters = this.getAttribute("filter")?.split(";") ?? [];
       return [
-        ["fields", "title,company,city,location,url"],
+        ["fields", fields],
         ["limit", this.getAttribute("limit") || "5"],
         ["profile", profile],
         ...filters.map((filter) => ["filter", filter]),

@@ -53,6 +53,12 @@ export function api(signal, collection, key = currentKey()) {
     return response.status === 204 ? null : response.json();
   }
 
+  /** An ad, and when it left its feed if it has. */
+  async function getAd(id) {
+    const response = await request("GET", documentPath(id));
+    return [await response.json(), response.headers.get("X-Closed-At")];
+  }
+
   /** Resolves to the task's result. `onProgress` gets each state on the way. */
   async function follow(task, onProgress) {
     for (
@@ -105,7 +111,7 @@ export function api(signal, collection, key = currentKey()) {
     });
   }
 
-  return { get, send, follow, computed, download, upload };
+  return { get, getAd, send, follow, computed, download, upload };
 }
 
 /** A browser will not read a file that changed after it was chosen, and reports a network error. */

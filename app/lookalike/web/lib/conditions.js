@@ -9,11 +9,21 @@ export const COMPARISONS = new Map([
   [">=", "at least"],
   ["<=", "at most"],
 ]);
+const FACT_LABELS = new Map([
+  ["facts.level", "level"],
+  ["facts.remote", "remote"],
+  ["facts.language", "language"],
+  ["facts.places.name", "town"],
+  ["facts.places.region", "region"],
+  ["facts.places.country", "country"],
+  ["facts.pay.yearly", "yearly pay"],
+  ["facts.pay.currency", "currency"],
+]);
 const PARTS = /^([^=!<>~]+)(!=|>=|<=|[=<>~])(.*)$/s;
 const AMOUNT = /^\p{Sc}? ?(-?\d[\d.,' ]*?) ?(k?) ?\p{Sc}?$/iu;
 
 export const condition = (name, operator, value) =>
-  name + operator + String(value).replace(/[\\|]/g, "\\$&");
+  name + operator + String(value).replace(/[\\|,]/g, "\\$&");
 
 export const fieldOf = (filter) => PARTS.exec(filter)?.[1];
 
@@ -32,14 +42,12 @@ export function described(filter) {
   const [, name, operator, value] = PARTS.exec(filter) ?? [];
   if (!name) return filter;
   const isAmount = /[<>]/.test(operator) && Number.isFinite(Number(value));
-  const values = value.match(/(\\.|[^|])+/gs)?.map((each) => each.replace(/\\([\\|])/g, "$1"));
+  const values = value.match(/(\\.|[^|])+/gs)?.map((each) => each.replace(/\\([\\|,])/g, "$1"));
   const words = isAmount ? number(Number(value)) : shown(values?.join(" or "));
   return `${fieldLabel(name)} ${COMPARISONS.get(operator) ?? operator} ${words}`;
 }
 
-/** What was read from the ads goes by its plain name: "facts.pay.yearly" is "pay yearly". */
-export const fieldLabel = (name) =>
-  name.startsWith("facts.") ? name.split(".").slice(1).join(" ") : name;
+export const fieldLabel = (name) => FACT_LABELS.get(name) ?? name;
 
 /** 50,000, 50.000, £50k and 12,5 as numbers; NaN for anything else. */
 export function amount(text) {

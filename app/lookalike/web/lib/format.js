@@ -30,20 +30,6 @@ export function shown(value) {
 
 export const titleOf = (ad) => shown(ad.title).trim() || `Untitled ad ${shortened(ad.id, 40)}`;
 
-/** The fields that `factsOf` reads. */
-export const FACT_FIELDS = ["company", "city", "location", "price", "posted_at"];
-
-export function factsOf(ad) {
-  const price = typeof ad.price === "number" ? number(ad.price) : shown(ad.price);
-  const facts = [
-    shown(ad.company),
-    shown(ad.city) || shown(ad.location),
-    price,
-    day(ad.posted_at).replaceAll(" ", "\u00a0"),
-  ];
-  return facts.filter(Boolean).join(" · ");
-}
-
 /** The address if it leads to a web page; never `javascript:` or the like. */
 export function webAddress(value) {
   return typeof value === "string" && /^https?:\/\//i.test(value.trim()) ? value.trim() : null;

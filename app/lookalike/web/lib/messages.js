@@ -4,9 +4,10 @@
 const BY_CODE = new Map([
   ["unauthorized", "The key is no longer accepted. Enter it again with the key button above."],
   ["cluster_not_found", "This cluster no longer exists. A refit may have merged it with another."],
+  ["mixed_currencies", "These ads pay in several currencies. Add a filter for one of them."],
   [
     "no_search_words",
-    "The search skips numbers, single letters and words such as “the”. Add a longer word.",
+    "The search skips numbers and words such as “the”. Add another word, or use a filter.",
   ],
 ]);
 // The parameters that stand for a control, by the control's name.

@@ -1,15 +1,19 @@
 // Lists of ads, with their like and dislike buttons, and the list that those buttons change.
 
 import { h } from "../lib/dom.js";
-import { FACT_FIELDS, factsOf, percent, titleOf } from "../lib/format.js";
+import { FACT_FIELDS, factsOf } from "../lib/facts.js";
+import { percent, titleOf } from "../lib/format.js";
+import { plainly } from "../lib/messages.js";
 import { address, currentPlace } from "../lib/routes.js";
 import { examples, setVote, voteOn, votes } from "../lib/taste.js";
 import { chips } from "./marks.js";
 import { button, empty, iconButton, region } from "./states.js";
 
-export const HIT_FIELDS = ["title", ...FACT_FIELDS];
+const HIT_FIELDS = ["title", ...FACT_FIELDS];
 const SHARED_TERMS = 5;
 const MOST_HITS = 100; // that one request gives
+
+export const hitFields = (page) => HIT_FIELDS.filter(page.sees);
 
 /** `detail(ad)` goes under each ad, and `badge(ad)` beside it. */
 export function adList(ads, detail, badge) {
@@ -27,14 +31,17 @@ export function adList(ads, detail, badge) {
   return h("ol.ads", ads.map(row));
 }
 
-export const hitList = (hits) => adList(hits, sharedTerms, score);
+export const hitList = (hits) => adList(hits, sharedTerms, similarity);
 
-function score(hit) {
-  return h(
-    "span.score",
-    { title: "Similarity", style: { "--share": hit.score } },
-    percent(hit.score),
-  );
+export function similarity(hit) {
+  const title = "Similarity. Place, level and age also count for the order.";
+  return h("span.score", { title, style: { "--share": hit.similarity } }, percent(hit.similarity));
+}
+
+/** That the ads lack a field which lists always ask for is no news to the user. */
+export function warningsOf({ warnings = [] }) {
+  const isRoutine = (warning) => HIT_FIELDS.some((name) => warning.includes(`field '${name}'`));
+  return warnings.filter((each) => !isRoutine(each)).map((each) => h("p.notice", plainly(each)));
 }
 
 function sharedTerms(hit) {
@@ -81,13 +88,13 @@ export function growingList({ memory }, name, step, load) {
 /** Follows the votes. `options()` gives further options of POST /similar, such as a text. */
 export function forYou(page, step, hint, options = () => ({})) {
   const list = growingList(page, "forYou", step, async (limit) => {
-    const body = { ...examples(page.collection), fields: HIT_FIELDS, limit, ...options() };
+    const body = { ...examples(page.collection), fields: hitFields(page), limit, ...options() };
     if (!body.text && !votes(page.collection).length) return [[], empty("Nothing yet", hint)];
-    const { items } = await page.api.send("POST", "similar", body);
-    if (!items.length)
-      return [[], empty("No ad matches", "Try other words, other likes or fewer filters.")];
+    const reply = await page.api.send("POST", "similar", body);
     // With dislikes alone, the list is of recent ads, which are similar to nothing.
-    return [items, body.text || body.like.length ? hitList(items) : adList(items)];
+    const draw = body.text || body.like.length ? hitList : adList;
+    const none = empty("No ad matches", "Try other words, other likes or fewer filters.");
+    return [reply.items, [warningsOf(reply), reply.items.length ? draw(reply.items) : none]];
   });
   addEventListener("vote", list.reload, { signal: page.signal });
   return list;

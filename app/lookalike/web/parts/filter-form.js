@@ -10,12 +10,14 @@ const MOST_SUGGESTED = 12;
 const EXAMPLES = { number: "50,000", date: "2027-01-31" };
 
 /** As { name, label, kinds, documents }; none if the key may not list them. */
-export async function loadFields({ api, isAdmin }) {
-  const { items } = isAdmin ? await api.get("fields") : { items: [] };
+export async function loadFields({ api, may }) {
+  const { items } = may("list") ? await api.get("fields") : { items: [] };
   const names = items.map(({ name }) => name);
   return items
     .map((field) => ({ ...field, label: fieldLabel(field.name) }))
-    .filter(({ name, label }) => name === label || !names.includes(label))
+    .filter(({ name, label }) =>
+      name === label ? !name.startsWith("facts.") : !names.includes(label),
+    )
     .filter(({ name }) => !NO_FILTER_FIELDS.includes(name));
 }
 

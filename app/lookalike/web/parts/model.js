@@ -7,6 +7,8 @@ import { elbowCurve } from "./curves.js";
 import { followRefit, progress } from "./progress.js";
 import { action, empty, region, submitButton } from "./states.js";
 
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+
 /** The result's `reload()` shows a new model, and leaves alone what is being typed. */
 export function modelCards(api, onRefit) {
   const pick = (k) => (cards.querySelector("[name=k]").value = k);
@@ -52,6 +54,7 @@ function state(model) {
     ]),
     model.fitted_at &&
       h("p.muted", `Fitted ${moment(model.fitted_at)}, in ${number(model.fit_seconds)} s.`),
+    model.language && h("p.muted", `Its main language is ${LANGUAGES.of(model.language)}.`),
     model.error && h("p.notice.error", `The last fit failed. ${plainly(model.error)}`),
   ];
 }

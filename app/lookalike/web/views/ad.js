@@ -3,10 +3,11 @@
 import { documentPath } from "../lib/api.js";
 import { condition, requested } from "../lib/conditions.js";
 import { card, fill, h, select } from "../lib/dom.js";
-import { day, factsOf, number, percent, shown, titleOf, webAddress } from "../lib/format.js";
+import { factsOf } from "../lib/facts.js";
+import { day, number, percent, shown, titleOf, webAddress } from "../lib/format.js";
 import { readable } from "../lib/markup.js";
 import { address, replacePlace } from "../lib/routes.js";
-import { HIT_FIELDS, forYou, growingList, hitList, voteButtons } from "../parts/ads.js";
+import { forYou, growingList, hitFields, hitList, voteButtons, warningsOf } from "../parts/ads.js";
 import { loadFields } from "../parts/filter-form.js";
 import { filterBar } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
@@ -16,7 +17,7 @@ import { button, empty, region } from "../parts/states.js";
 
 const LONG_TEXT = 1200; // characters
 const FEW_FIELDS = 7;
-const SHOWN_ELSEWHERE = ["title", "text", "url", "company", "city", "price", "posted_at"];
+const SHOWN_ELSEWHERE = ["title", "text", "url", "company", "city", "price", "posted_at", "facts"];
 const SCOPES = [
   ["auto", "Its cluster first"],
   ["cluster", "Its cluster only"],
@@ -25,7 +26,11 @@ const SCOPES = [
 
 export async function render(page) {
   const path = documentPath(page.id);
-  const [ad, fields] = await Promise.all([page.api.get(path), loadFields(page)]);
+  const [[stored, closedAt], fields] = await Promise.all([
+    page.api.getAd(page.id),
+    loadFields(page),
+  ]);
+  const ad = { ...stored, facts: await page.api.get(`${path}/facts`) };
   document.title = `${titleOf(ad)} · Lookalike`;
   const recommended = forYou(page, 8, "Like or dislike an ad, and this list follows.");
   const analysis = h(
@@ -42,7 +47,7 @@ export async function render(page) {
   );
   return h(
     ".ad-view",
-    h(".stack", article(ad), analysis),
+    h(".stack", article(ad, closedAt), analysis),
     similar(page, ad, fields),
     card(
       "For you",
@@ -52,7 +57,7 @@ export async function render(page) {
   );
 }
 
-function article(ad) {
+function article(ad, closedAt) {
   const href = webAddress(ad.url);
   const others = Object.entries(ad).filter(
     ([name, value]) => !SHOWN_ELSEWHERE.includes(name) && shown(value),
@@ -60,8 +65,7 @@ function article(ad) {
   return h(
     "article.card",
     h("header", h("h1", { dir: "auto" }, titleOf(ad)), h("p.muted", factsOf(ad))),
-    Date.parse(ad.expires_at) < Date.now() &&
-      h("p.notice", `This ad expired on ${day(ad.expires_at)}.`),
+    closing(ad, closedAt),
     h(
       ".row",
       voteButtons(ad),
@@ -76,6 +80,15 @@ function article(ad) {
     ad.text ? folded(ad.text) : h("p.muted", "This ad has no text."),
     otherFields(others),
   );
+}
+
+function closing({ expires_at: expiresAt }, closedAt) {
+  // A date without a time is the last day on which the ad is open.
+  const end = Date.parse(expiresAt?.length === 10 ? `${expiresAt}T23:59:59Z` : expiresAt);
+  const why = closedAt
+    ? `left its feed on ${day(closedAt)}`
+    : end < Date.now() && `expired on ${day(expiresAt)}`;
+  return why && h("p.notice", `This ad ${why}. It is in no list, but still has similar ads.`);
 }
 
 function otherFields(entries) {
@@ -147,12 +160,11 @@ function similar(page, ad, fields) {
       filter: requested(options.filter),
       limit,
       explain: true,
-      fields: HIT_FIELDS,
+      fields: hitFields(page),
     };
-    const { items, widened } = await api.get(`similar/${encodeURIComponent(ad.id)}`, query);
-    if (!items.length) return [[], empty("No similar ads", "Try fewer filters, or all clusters.")];
-    const note = widened && h("p.muted", "Some of these are from other clusters.");
-    return [items, [note, hitList(items)]];
+    const reply = await api.get(`similar/${encodeURIComponent(ad.id)}`, query);
+    const none = empty("No similar ads", "Try fewer filters, or all clusters.");
+    return [reply.items, [warningsOf(reply), reply.items.length ? hitList(reply.items) : none]];
   });
 
   function update(changes) {
@@ -182,6 +194,7 @@ function shortcuts(ad) {
   return [
     place && [`In ${shown(ad[place])}`, condition(place, "=", ad[place])],
     has("company") && ["Other companies", condition("company", "!=", ad.company)],
+    ad.facts.level && [`Level: ${ad.facts.level}`, condition("facts.level", "=", ad.facts.level)],
     typeof ad.price === "number" && [
       `${number(ad.price)} or more`,
       condition("price", ">=", ad.price),

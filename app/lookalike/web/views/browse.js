@@ -2,10 +2,11 @@
 
 import { fieldOf, requested } from "../lib/conditions.js";
 import { card, fill, h, heading } from "../lib/dom.js";
+import { withFacts } from "../lib/facts.js";
 import { counted, number, titleOf } from "../lib/format.js";
 import { excerpt } from "../lib/markup.js";
 import { address, replacePlace } from "../lib/routes.js";
-import { adList } from "../parts/ads.js";
+import { adList, warningsOf } from "../parts/ads.js";
 import { loadFields } from "../parts/filter-form.js";
 import { filterBar } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
@@ -22,6 +23,7 @@ export async function render(page) {
     q: params.get("q") ?? "",
     filter: params.getAll("filter"),
   };
+  const sort = page.sees("posted_at") ? "-posted_at" : null;
   let offset = Math.max(parseInt(params.get("offset")) || 0, 0);
 
   // A refit may have merged away a ticked cluster. It stays in the address until the user has seen.
@@ -32,19 +34,20 @@ export async function render(page) {
     filter: requested(filters),
   });
 
-  const files = downloads(page, () => bar.submit() && selection());
+  const files = page.isAdmin && downloads(page, () => bar.submit() && selection());
   const results = region(async () => {
     const gone = criteria.cluster.filter((id) => !exists(id)).length;
     const notice = gone > 0 && goneNotice(gone, () => update({ cluster: selection().cluster }));
     if (gone && gone === criteria.cluster.length) return notice;
-    const query = { ...selection(), sort: "-posted_at", limit: PAGE_SIZE, offset };
+    const query = { ...selection(), sort, limit: PAGE_SIZE, offset };
     const listed = await api.get("documents", query).catch(reopenAfterRefit);
     if (!listed.total) {
-      const hint = "Tick more clusters, or drop a word or a filter. Expired ads are not listed.";
+      const hint = "Tick more clusters, or drop a word or a filter. Closed ads are not listed.";
       return [notice, empty("No ad matches", hint)];
     }
 
-    return [notice, summary(listed, files), adList(listed.items, opening), pager(listed, turnTo)];
+    const ads = adList(await withFacts(page, listed.items), opening);
+    return [notice, warningsOf(listed), summary(listed, files), ads, pager(listed, turnTo)];
   });
 
   function reopenAfterRefit(error) {

@@ -2,6 +2,7 @@
 
 import { ApiError } from "../lib/api.js";
 import { card, form, h, heading } from "../lib/dom.js";
+import { withFacts } from "../lib/facts.js";
 import { counted, percent } from "../lib/format.js";
 import { address } from "../lib/routes.js";
 import { adList } from "../parts/ads.js";
@@ -24,13 +25,13 @@ export async function render(page) {
     heading(
       [dot(cluster.id), cluster.label],
       `A cluster of ${counted(cluster.size, "ad")}`,
-      page.isAdmin && linkButton("Browse its ads", address("browse", { cluster: cluster.id })),
+      page.may("list") && linkButton("Browse its ads", address("browse", { cluster: cluster.id })),
     ),
     h(
       ".columns",
       h(
         ".stack",
-        card("Typical ads", adList(cluster.typical_documents)),
+        card("Typical ads", adList(await withFacts(page, cluster.typical_documents))),
         page.isAdmin &&
           card(
             "Share of all ads over time",

@@ -32,7 +32,11 @@ export function render(page) {
   const model = isAdmin && modelCards(api, showNewModel);
 
   return [
-    heading("Overview", summary, isAdmin && linkButton("Browse the ads", address("browse"))),
+    heading(
+      "Overview",
+      summary,
+      page.may("list") && linkButton("Browse the ads", address("browse")),
+    ),
     isAdmin && resumed(api, "fit", "Refitting", showNewModel),
     h(
       ".overview",
