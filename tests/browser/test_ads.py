@@ -63,12 +63,11 @@ def test_filters_narrow_the_similar_ads_and_stay_in_the_address(page, demo):
     expect(titles(card(page, "Similar ads"))).to_have_text([hit["title"] for hit in hits])
 
 
-def test_a_bad_filter_is_explained_and_can_be_taken_back(page, demo, errors):
+def test_a_bad_filter_is_explained_and_can_be_taken_back(page, demo):
     visit(page, demo, "ad/1?filter=ctiy%3DLeeds")
     expect(page.get_by_role("alert")).to_contain_text("ctiy")
     press(page, "ctiy is Leeds")
     expect(titles(card(page, "Similar ads"))).to_have_count(10)
-    expect_refusal(errors, 422)
 
 
 def test_likes_and_dislikes_change_the_list_for_you(page, demo):

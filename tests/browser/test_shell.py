@@ -158,6 +158,7 @@ def test_every_view_fits_a_phone(page, demo):
         "browse",
         "ad/1",
         "for-you",
+        "ranking",
         "topics",
         "groups",
         "import",

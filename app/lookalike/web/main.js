@@ -17,6 +17,7 @@ const VIEWS = new Map([
   ["browse", { title: "Browse", tab: "browse", needs: "list" }],
   ["ad", { title: "Ad", tab: "browse", needs: "read" }],
   ["for-you", { title: "For you", tab: "for-you", needs: "read" }],
+  ["ranking", { title: "Ranking", tab: "ranking", needs: "admin" }],
   ["topics", { title: "Topics", tab: "topics", needs: "admin" }],
   ["groups", { title: "Groups", tab: "groups", needs: "admin" }],
   ["import", { title: "Import", tab: "import", needs: "import", canBeEmpty: true }],

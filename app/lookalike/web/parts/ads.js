@@ -16,7 +16,7 @@ const MOST_HITS = 100; // that one request gives
 export const hitFields = (page) => HIT_FIELDS.filter(page.sees);
 
 /** `detail(ad)` goes under each ad, and `badge(ad)` beside it. */
-export function adList(ads, detail, badge) {
+export function adList(ads, detail, badge, { votes: hasVotes = true } = {}) {
   const row = (ad) =>
     h(
       "li.ad",
@@ -26,7 +26,7 @@ export function adList(ads, detail, badge) {
         h("p.facts", factsOf(ad)),
         detail?.(ad),
       ),
-      h(".side", badge?.(ad), voteButtons(ad)),
+      h(".side", badge?.(ad), hasVotes && voteButtons(ad)),
     );
   return h("ol.ads", ads.map(row));
 }
@@ -41,10 +41,12 @@ export function similarity(hit) {
 /** That the ads lack a field which lists always ask for is no news to the user. */
 export function warningsOf({ warnings = [] }) {
   const isRoutine = (warning) => HIT_FIELDS.some((name) => warning.includes(`field '${name}'`));
-  return warnings.filter((each) => !isRoutine(each)).map((each) => h("p.notice", plainly(each)));
+  return warnings
+    .filter((each) => !isRoutine(each))
+    .map((each) => h("p.notice", { role: "alert" }, plainly(each)));
 }
 
-function sharedTerms(hit) {
+export function sharedTerms(hit) {
   return hit.shared_terms?.length ? chips(hit.shared_terms.slice(0, SHARED_TERMS)) : null;
 }
 

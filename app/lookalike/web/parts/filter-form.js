@@ -31,11 +31,11 @@ export const fieldNamed = (fields, typed) =>
  * values are counted among the ads that `among(name)` selects. The result's `submit()` tells
  * whether the form was in order.
  */
-export function filterForm(api, fields, onSubmit, { search, among }) {
-  const box = (label) =>
+export function filterForm(api, fields, onSubmit, { search, among, label = "Filter" }) {
+  const box = (title) =>
     h("input", {
-      placeholder: label,
-      "aria-label": label,
+      placeholder: title,
+      "aria-label": title,
       autocapitalize: "off",
       oninput: suggest,
     });
@@ -55,7 +55,7 @@ export function filterForm(api, fields, onSubmit, { search, among }) {
 
   function names() {
     const typed = name.value.trim().toLowerCase();
-    const fitting = fields.filter(({ label }) => label.toLowerCase().includes(typed));
+    const fitting = fields.filter((field) => field.label.toLowerCase().includes(typed));
     const pick = (field) => {
       name.value = field.label;
       operator.value = field.kinds.includes("text") ? "=" : ">=";
@@ -103,7 +103,7 @@ export function filterForm(api, fields, onSubmit, { search, among }) {
     return true;
   }
 
-  const add = h("button.button", { type: "submit" }, "Filter");
+  const add = h("button.button", { type: "submit" }, label);
   const element = form(".filter-form", submit, search, name, operator, value, add, suggestions);
   return { element, submit, suggest, focus: () => name.focus() };
 }

@@ -11,6 +11,7 @@ const TABS = {
   overview: "Overview",
   browse: "Browse",
   "for-you": "For you",
+  ranking: "Ranking",
   topics: "Topics",
   groups: "Groups",
   import: "Import",

@@ -185,6 +185,7 @@ function similar(page, ad, fields) {
       shortcuts: shortcuts(ad),
     }),
     hits,
+    page.isAdmin && h("a", { href: address("ranking", { id: ad.id }) }, "Tune this list"),
   );
 }
 
