@@ -1,18 +1,11 @@
 import re
+from datetime import UTC, datetime, timedelta
 
+import orjson
 from playwright.sync_api import expect
 
-from tests.browser.pages import (
-    add_filter,
-    card,
-    expect_refusal,
-    press,
-    second_click,
-    settled,
-    titles,
-    visit,
-)
-from tests.support import ads, ok, sample_ads
+from tests.browser.pages import add_filter, card, press, second_click, settled, titles, visit
+from tests.support import ads, finished, ok, sample_ads
 
 
 def test_an_ad_shows_its_text_clusters_terms_and_similar_ads(page, demo):
@@ -48,6 +41,19 @@ def test_ads_show_their_place_level_pay_and_distance(page, demo):
     expect(hit).to_contain_text(re.compile(r"York, UK · 3\d\skm\saway · junior"))
     visit(page, demo, "browse?collection=facts&q=junior")
     expect(page.locator(".facts")).to_have_text("B · York, UK · junior · £20–£24.50 an hour")
+
+
+def test_an_ad_that_left_its_feed_says_so_and_one_on_its_last_day_does_not(page, demo):
+    feed = {"collection": "closing", "feed": "board", "replace": True}
+    today = (datetime.now(UTC) + timedelta(minutes=30)).date().isoformat()
+    written = [ad | {"expires_at": today} for ad in ads(12)]
+    for sent in (written, written[1:]):
+        file = {"file": ("ads.json", orjson.dumps(sent))}
+        finished(demo.client, ok(demo.client.post("/imports", params=feed, files=file)))
+    visit(page, demo, "ad/0?collection=closing")
+    expect(page.locator("article .notice")).to_contain_text("left its feed")
+    titles(card(page, "Similar ads")).first.click()
+    expect(page.locator("article")).not_to_contain_text("This ad")
 
 
 def test_filters_narrow_the_similar_ads_and_stay_in_the_address(page, demo):

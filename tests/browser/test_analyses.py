@@ -10,9 +10,10 @@ from tests.browser.pages import (
     press,
     press_and_see_progress,
     series,
+    titles,
     visit,
 )
-from tests.support import ok
+from tests.support import finished, ok
 
 
 def test_topics_are_learnt_on_request_and_show_in_an_ad(page, demo):
@@ -23,6 +24,11 @@ def test_topics_are_learnt_on_request_and_show_in_an_ad(page, demo):
     expect(page.locator(".topic")).to_have_count(4)
     topics = ok(demo.client.get("/topics"))["items"]
     expect(page.locator(".topic h2")).to_have_text([topic["label"] for topic in topics])
+
+    page.locator(".topic h2 a").first.click()
+    expect(page.locator("h1")).to_have_text(topics[0]["label"])
+    its_ads = ok(demo.client.get(f"/topics/{topics[0]['id']}/documents"))["items"]
+    expect(titles(page)).to_have_text([ad["title"] for ad in its_ads])
 
     visit(page, demo, "ad/1")
     press(page, "Show its mix of topics")
@@ -54,6 +60,8 @@ def test_a_group_analysis_shows_its_plot_pairs_pseudo_clusters_and_traits(page, 
     )
     expect(traits.get_by_role("button").first).to_contain_text(group["similar"][0]["name"])
 
+    expect(traits).to_contain_text(group["similar"][0]["reason"])
+
     # The demo's own sets need not overlap, so these are put in the reply.
     sets = [["Leeds", "Cork"], ["Cork", "Dublin"]]
     page.route(
@@ -65,6 +73,14 @@ def test_a_group_analysis_shows_its_plot_pairs_pseudo_clusters_and_traits(page, 
     expect(members).to_have_text(
         ["Leeds", re.compile("Cork.*also in 2"), re.compile("Cork.*also in 1"), "Dublin"]
     )
+
+
+def test_saved_analyses_can_be_told_apart(page, demo):
+    for options in ({"by": "city", "k": 2}, {"by": "category", "name": "For the board"}):
+        finished(demo.client, ok(demo.client.post("/group-analyses", json=options)))
+    visit(page, demo, "groups")
+    saved = page.get_by_label("Earlier analyses").locator("option")
+    expect(saved).to_contain_text(["For the board", "By city, 2 clusters"])
 
 
 def test_a_field_that_no_ad_has_is_named(page, demo, errors):

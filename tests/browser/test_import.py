@@ -160,3 +160,13 @@ def test_a_collection_is_deleted_after_a_question(page, demo):
     press(page, "Delete")
     expect(page.get_by_role("link", name="doomed")).to_have_count(0)
     assert ok(demo.client.get("/documents?collection=doomed"))["total"] == 0
+
+
+def test_a_file_with_many_bad_rows_is_imported_only_on_request(page, demo):
+    visit(page, demo, "import?collection=ragged")
+    choose_file(page, "id,title,company\n1,Chef,A\n2,,B\n3,,C\n4,,D\n")
+    expect(page.get_by_role("alert")).to_contain_text("3 of 4 rows were rejected")
+    page.get_by_label("Import the other rows").check()
+    press(page, "Check again")
+    press(page, "Import 1 ad")
+    expect(page.get_by_text("“ragged” holds 1 ad")).to_be_visible()

@@ -16,7 +16,7 @@ from tests.browser.pages import (
     until,
     visit,
 )
-from tests.support import ads, eventually, ok, refit
+from tests.support import TRADES, ads, eventually, ok, refit
 
 
 def loneliest(points):
@@ -26,13 +26,13 @@ def loneliest(points):
     return max(points[:200], key=room)
 
 
-def test_the_bare_address_shows_every_cluster_with_its_size_terms_and_trend(page, demo):
+def test_the_bare_address_shows_every_cluster_with_its_size_roles_and_trend(page, demo):
     page.goto(demo.url)
     clusters = ok(demo.client.get("/clusters"))["items"]
     rows = card(page, "Clusters").get_by_role("link")
     expect(rows.locator(".named")).to_have_text([cluster["label"] for cluster in clusters])
     expect(rows.locator(".figure")).to_have_text([str(cluster["size"]) for cluster in clusters])
-    expect(rows.first).to_contain_text(clusters[0]["top_terms"][1]["term"])
+    expect(rows.first).to_contain_text("{role} {count}".format(**clusters[0]["roles"][0]))
     rising = [
         each["label"]
         for each in ok(demo.client.get("/trends"))["items"]
@@ -140,3 +140,35 @@ def test_a_cluster_shows_its_typical_ads_and_takes_a_new_label(page, demo):
     expect(page.locator("h1")).to_have_text("Care")
     page.get_by_role("link", name="Browse its ads").click()
     expect(titles(page)).to_have_text([re.compile("Nurse")] * 10)
+
+
+def test_a_mixed_cluster_says_so_and_a_name_that_fits_none_waits(page, demo):
+    query = {"collection": "waiting"}
+    ok(demo.client.post("/documents", params=query, json=ads(60, tuple(TRADES))))
+    refit(demo.client, **query)
+    first = ok(demo.client.get("/clusters", params=query))["items"][0]
+    ok(demo.client.patch(f"/clusters/{first['id']}", params=query, json={"label": "My own"}))
+    ok(demo.client.patch("/settings", params=query, json={"k": 1}))
+    refit(demo.client, **query)
+    visit(page, demo, "overview?collection=waiting&layout=pca")
+    clusters = card(page, "Clusters")
+    expect(clusters.locator(".waiting")).to_contain_text("My own")
+    press(page, "Forget My own")
+    expect(clusters.locator(".waiting")).to_have_count(0)
+    clusters.get_by_text("mixed", exact=True).click()
+    expect(card(page, "Main roles").get_by_role("listitem")).to_have_text([re.compile("10$")] * 6)
+
+
+def test_a_trend_takes_an_interval_and_tells_what_it_leaves_out(page, demo):
+    dated = [ad | {"posted_at": f"2026-12-{at % 28 + 1:02}"} for at, ad in enumerate(ads(200))]
+    dated[0]["posted_at"], dated[1]["posted_at"] = "2026-06-01", None
+    ok(demo.client.post("/documents?collection=dated", json=dated))
+    cluster = ok(demo.client.get("/documents/0/cluster?collection=dated"))["id"]
+    visit(page, demo, f"cluster/{cluster}?collection=dated")
+    trend = card(page, "Share of all ads over time")
+    page.get_by_label("Interval").select_option("week")
+    page.reload()
+    expect(trend).to_contain_text("By week. The share is steady.")
+    expect(trend).to_contain_text("1 ad without a date")
+    expect(trend).to_contain_text(re.compile("1 ad (from before it|in weeks with too few)"))
+    assert max(share or 0 for share in series(drawn(trend))[0]["data"]) < 0.5

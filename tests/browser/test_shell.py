@@ -78,7 +78,7 @@ def test_a_scoped_key_is_made_opens_its_own_collection_and_is_revoked(page, lock
 
     press(page, "Revoke Partner site")
     press(page, "Revoke")
-    expect(card(page, "Issued keys")).to_contain_text("None yet")
+    expect(page.get_by_role("cell", name="Partner site")).to_have_count(0)
     partner.reload()
     expect(partner.get_by_text("no longer accepted")).to_be_visible()
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import READ_KEY, expect_refusal, hold
+from tests.browser.pages import READ_KEY, expect_refusal, hold, until
 from tests.support import ROOT, ads, ok
 
 
@@ -50,6 +50,58 @@ def test_it_drops_the_last_ads_hits_and_gives_up_on_a_service_that_hangs(page, h
     widget.evaluate("widget => widget.setAttribute('limit', 3)")
     expect(widget).to_have_attribute("state", "error")
     expect(widget.get_by_text("See all jobs")).to_be_visible()
+
+
+def test_it_reports_only_what_was_seen_clicked_and_applied_for(page, host, locked):
+    def reported():
+        items = ok(locked.client.get("/reports/lists?collection=seen"))["items"]
+        return [
+            (each["position"], each["shown"], each["clicks"], each["applies"])
+            for item in items
+            for each in item["positions"]
+        ]
+
+    ok(locked.client.post("/documents?collection=seen", json=ads(18)))
+    # The third hit begins below the window, and the links lead nowhere.
+    style = "<style>::part(item) { height: 400px }</style>"
+    attributes = 'document-id="0" collection="seen" link="#{id}" apply="#apply" heading=""'
+    widget = host(style + element(attributes) + '<button id="apply">Apply</button>')
+    until(page, lambda: reported() == [(1, 1, 0, 0), (2, 1, 0, 0)])
+    second = widget.get_by_role("link").nth(1)
+    clicked = second.get_attribute("href").removeprefix("#")
+    second.dispatch_event("click")
+    second.dispatch_event("click")
+    until(page, lambda: reported() == [(1, 1, 0, 0), (2, 1, 1, 0)])
+
+    widget.evaluate("widget => widget.hidden = true")
+    widget.evaluate("(widget, id) => widget.setAttribute('document-id', id)", clicked)
+    page.locator("#apply").click(click_count=2)
+    until(page, lambda: reported() == [(1, 1, 0, 0), (2, 1, 1, 1)])
+
+
+def test_visitors_are_split_between_profiles_and_keep_theirs(page, host, locked):
+    ok(locked.client.post("/documents?collection=split", json=ads(18)))
+    profiles = {"a": {"limit": 1}, "b": {"limit": 2}}
+    ok(locked.client.patch("/settings?collection=split", json={"profiles": profiles}))
+
+    def lengths(visitors):
+        common = 'document-id="0" collection="split" profile="a,b" events="off"'
+        widgets = host("".join(element(f'{common} visitor="{each}"') for each in visitors))
+        expect(page.locator("[state=ready]")).to_have_count(len(visitors))
+        return [widget.locator("li").count() for widget in widgets.all()]
+
+    # The last three have no id of the site's, and so share one that the browser keeps.
+    first = lengths([*range(12), "", "", ""])
+    assert set(first[:12]) == {1, 2} and len(set(first[12:])) == 1
+    assert lengths([0, 1, 2, ""]) == [*first[:3], first[-1]]
+    assert ok(locked.client.get("/reports/lists?collection=split"))["items"] == []
+
+
+def test_a_key_that_sees_few_fields_still_gets_its_list(host, locked, errors):
+    key = ok(locked.client.post("/keys", json={"name": "Titles", "fields": ["title"]}))
+    widget = host(element(f'document-id="0" read-key="{key["key"]}" events="off"'))
+    expect(widget.locator("li")).to_have_text([re.compile("Nurse$")] * 5)
+    expect_refusal(errors, 403)
 
 
 def test_the_page_can_style_it(host):

@@ -19,6 +19,7 @@ const VIEWS = new Map([
   ["for-you", { title: "For you", tab: "for-you", needs: "read" }],
   ["ranking", { title: "Ranking", tab: "ranking", needs: "admin" }],
   ["topics", { title: "Topics", tab: "topics", needs: "admin" }],
+  ["topic", { title: "Topic", tab: "topics", needs: "admin" }],
   ["groups", { title: "Groups", tab: "groups", needs: "admin" }],
   ["import", { title: "Import", tab: "import", needs: "import", canBeEmpty: true }],
   ["keys", { title: "Keys", needs: "admin", canBeEmpty: true }],

@@ -121,7 +121,7 @@
       const filters = this.getAttribute("filter")?.split(";") ?? [];
       return [
         ["fields", fields],
-        ["limit", this.getAttribute("limit") || "5"],
+        ["limit", this.getAttribute("limit") || (profile ? null : "5")],
         ["profile", profile],
         ...filters.map((filter) => ["filter", filter]),
       ];

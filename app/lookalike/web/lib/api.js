@@ -48,8 +48,8 @@ export function api(signal, collection, key = currentKey()) {
 
   const get = async (path, query) => (await request("GET", path, query)).json();
 
-  async function send(method, path, body) {
-    const response = await request(method, path, {}, body);
+  async function send(method, path, body, query) {
+    const response = await request(method, path, query, body);
     return response.status === 204 ? null : response.json();
   }
 

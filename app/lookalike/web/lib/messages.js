@@ -4,6 +4,11 @@
 const BY_CODE = new Map([
   ["unauthorized", "The key is no longer accepted. Enter it again with the key button above."],
   ["cluster_not_found", "This cluster no longer exists. A refit may have merged it with another."],
+  ["topic_not_found", "This topic no longer exists. The topics have been learnt again."],
+  [
+    "list_page",
+    "This page lists jobs, and is not an ad. Import the ads' own pages or the site's feed.",
+  ],
   ["mixed_currencies", "These ads pay in several currencies. Add a filter for one of them."],
   [
     "no_search_words",

@@ -5,7 +5,7 @@ import { counted, day, month, number, percent } from "../lib/format.js";
 import { colourOf } from "../lib/theme.js";
 import { axis, chart, tip } from "./chart.js";
 
-const GRID = { left: 8, right: 16, top: 28, bottom: 8, outerBoundsMode: "same" };
+export const GRID = { left: 8, right: 16, top: 28, bottom: 8, outerBoundsMode: "same" };
 const FEWEST_PERIODS = 4;
 const ARROWS = { rising: "↑", falling: "↓" };
 
@@ -48,16 +48,19 @@ export function elbowCurve(points, chosen, measure, onPick) {
   });
 }
 
-/** By month, or by the longest shorter interval that shows a movement. */
-export async function loadTrends(api, query) {
-  for (const interval of ["month", "week", "day"]) {
+/** By the `chosen` interval, or else by the longest one that has periods enough for a movement. */
+export async function loadTrends(api, query, chosen) {
+  const fullPeriods = (trends) => trends.thin.filter((isThin) => !isThin).length;
+  let best;
+  for (const interval of chosen ? [chosen] : ["month", "week", "day"]) {
     const trends = await api.get("trends", { ...query, interval });
-    const { length } = trends.periods;
-    if (!length || length > FEWEST_PERIODS || interval === "day") return trends;
+    if (!best || fullPeriods(trends) > fullPeriods(best)) best = trends;
+    if (!trends.periods.length || fullPeriods(trends) > FEWEST_PERIODS) break;
   }
+  return best;
 }
 
-export function trendCurve({ periods, interval, totals }, { id, shares, sizes }) {
+export function trendCurve({ periods, interval, thin }, { id, shares, sizes }) {
   return chart(`The cluster's share of the ads by ${interval}`, (colours) => ({
     grid: { ...GRID, top: 12 },
     xAxis: axis(colours, {
@@ -72,7 +75,11 @@ export function trendCurve({ periods, interval, totals }, { id, shares, sizes })
     tooltip: {
       trigger: "axis",
       formatter: ([{ name, dataIndex: at }]) =>
-        tip(name, `${counted(sizes[at], "ad")}, ${percent(shares[at])} of all`),
+        tip(
+          name,
+          counted(sizes[at], "ad"),
+          thin[at] ? "Too few for a share" : `${percent(shares[at])} of all`,
+        ),
     },
     series: {
       type: "line",
@@ -80,14 +87,14 @@ export function trendCurve({ periods, interval, totals }, { id, shares, sizes })
       symbol: "circle",
       areaStyle: { opacity: 0.12 },
       connectNulls: true,
-      data: shares.map((share, at) => (totals[at] ? share : null)),
+      data: shares.map((share, at) => (thin[at] ? null : share)),
     },
   }));
 }
 
 /** Small enough for a list of hundreds, where a chart apiece would be slow. */
-export function sparkline({ totals }, { shares, trend }) {
-  const known = shares.filter((_, at) => totals[at]);
+export function sparkline({ thin }, { shares, trend }) {
+  const known = shares.filter((_, at) => !thin[at]);
   if (known.length < 2) return null;
   const top = Math.max(...known) || 1;
   const points = known.map(

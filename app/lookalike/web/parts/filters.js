@@ -44,5 +44,8 @@ export function filterBar(api, fields, filters, onChange, { shortcuts = [], ...o
   }
 
   draw();
+  // Beside shortcuts, the suggestions wait until the form is used.
+  typing.element.classList.toggle("unused", shortcuts.length > 0);
+  typing.element.addEventListener("focusin", () => typing.element.classList.remove("unused"));
   return Object.assign(h(".filters", typing.element, chips), { submit: typing.submit });
 }

@@ -109,6 +109,8 @@ export function groupAnalysis(analysis, params) {
 
 function traits(group, groupButton) {
   const distance = (other) => h("span.muted", { title: "Distance" }, number(other.distance));
+  const neighbour = (other) =>
+    h("li", h("div", groupButton(other.name, distance(other))), h("small", other.reason));
   const noun = group.documents < group.total_documents ? "newest ad" : "ad";
   return [
     h("p.muted", `Judged by its ${counted(group.documents, noun)}.`),
@@ -120,10 +122,7 @@ function traits(group, groupButton) {
       : h("p", "Its lengths, categories and prices are close to the average."),
     group.words.length > 0 && [h("h3", "Words that it uses more"), chips(group.words)],
     h("h3", "Nearest groups"),
-    h(
-      ".chips",
-      group.similar.map((other) => groupButton(other.name, distance(other))),
-    ),
+    h("ul.sets", group.similar.map(neighbour)),
   ];
 }
 

@@ -12,7 +12,8 @@ const FIELDS = {
   company: "Company",
   city: "City",
   category: "Category",
-  price: "Price or salary",
+  salary: "Pay as written",
+  price: "Price or yearly pay",
   posted_at: "Posted",
   expires_at: "Expires",
   url: "Link",
@@ -56,19 +57,26 @@ export function mappingForm(draft, onEdit, onNewColumns) {
     const unanswered = choices.includes(chosen) ? [] : [["", "Choose…"]];
     return field(QUESTIONS[option], select({ onchange }, [...unanswered, ...answers], chosen));
   };
-  const header = h("input", {
-    type: "checkbox",
-    checked: options.no_header,
-    onchange: () => answer("no_header", header.checked),
-  });
+  const tick = (option, label) => {
+    const onchange = (event) => answer(option, event.target.checked);
+    return h(
+      "label.row",
+      h("input", { type: "checkbox", checked: options[option], onchange }),
+      label,
+    );
+  };
+  const isAnswerable = problem?.option === "map" || problem?.option in QUESTIONS;
+  const hasManyRejected = options.force || problem?.code === "many_rejected";
   return [
     problem &&
-      h("p.notice", { role: "alert" }, inWords(problem), problem.option && " Please choose below."),
+      h("p.notice", { role: "alert" }, inWords(problem), isAnswerable && " Please choose below."),
     h(".mapping.questions", Object.entries(draft.questions).map(question)),
     draft.columns.length > 0 && columnChoosers(draft, read.mapping, onEdit),
     (options.no_header || isTable(read)) &&
-      h("label.row", header, "The first row is an ad, not the columns' names"),
-    report ? [preview(report.samples), remarks(report)] : rawRows(read.sample_rows, draft.columns),
+      tick("no_header", "The first row is an ad, not the columns' names"),
+    report ? preview(report.samples) : rawRows(read.sample_rows, draft.columns),
+    remarks(read),
+    hasManyRejected && tick("force", "Import the other rows all the same"),
   ];
 }
 
@@ -104,7 +112,8 @@ function columnChoosers({ columns, options }, recognised, onEdit) {
   return [h("h3", "Which column is which"), h(".mapping", Object.entries(FIELDS).map(chooser))];
 }
 
-const isTable = ({ sources }) => sources.every(({ format }) => ["csv", "xlsx"].includes(format));
+const isTable = ({ sources }) =>
+  sources.length > 0 && sources.every(({ format }) => ["csv", "xlsx"].includes(format));
 
 function preview(samples) {
   const names = Object.keys(FIELDS).filter((name) => samples.some((ad) => ad[name] != null));

@@ -1,6 +1,7 @@
 // Small marks for clusters, terms and shares.
 
 import { h } from "../lib/dom.js";
+import { number } from "../lib/format.js";
 import { address } from "../lib/routes.js";
 import { colourOf } from "../lib/theme.js";
 
@@ -17,11 +18,19 @@ export const chips = (words) =>
     words.map((word) => h("li.chip", word)),
   );
 
-export const termList = (terms, most) =>
-  terms
-    .slice(0, most)
-    .map((each) => each.term)
-    .join(", ");
+export const mixedMark = ({ mixed }) =>
+  mixed && h("span.chip.mixed", { title: "No one kind of work makes up most of it" }, "mixed");
+
+export const clusterName = (cluster) =>
+  h("span.row", h("span.named", dot(cluster.id), cluster.label), mixedMark(cluster));
+
+/** A cluster's main roles with their counts, or its terms if its ads have no titles. */
+export function contents({ roles, top_terms: terms }) {
+  const parts = roles.length
+    ? roles.map(({ role, count }) => `${role} ${number(count)}`)
+    : terms.map(({ term }) => term);
+  return h("small.terms", { title: parts.join(", ") }, parts.join(", "));
+}
 
 /** Rows of { name, share, figure, id }: a name over a bar `share` full, in the colour of `id`. */
 export function bars(rows) {

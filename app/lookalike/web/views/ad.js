@@ -139,8 +139,8 @@ async function terms(api, path) {
 function topics(api, path) {
   const load = async (show) => {
     const { items } = await computed(api, `${path}/topics`, {}, "Learning the topics", show);
-    const rows = items.map(({ label, weight }) => ({
-      name: label,
+    const rows = items.map(({ id, label, weight }) => ({
+      name: h("a", { href: address("topic", { id }) }, label),
       share: weight,
       figure: percent(weight),
     }));

@@ -10,10 +10,9 @@ import { adList, warningsOf } from "../parts/ads.js";
 import { loadFields } from "../parts/filter-form.js";
 import { filterBar } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
-import { dot, termList } from "../parts/marks.js";
+import { clusterName, contents } from "../parts/marks.js";
+import { PAGE_SIZE, offsetOf, pager } from "../parts/pager.js";
 import { action, button, empty, region } from "../parts/states.js";
-
-const PAGE_SIZE = 20;
 
 export async function render(page) {
   const { api, params } = page;
@@ -24,7 +23,7 @@ export async function render(page) {
     filter: params.getAll("filter"),
   };
   const sort = page.sees("posted_at") ? "-posted_at" : null;
-  let offset = Math.max(parseInt(params.get("offset")) || 0, 0);
+  let offset = offsetOf(params);
 
   // A refit may have merged away a ticked cluster. It stays in the address until the user has seen.
   const exists = (id) => clusters.items.some((cluster) => cluster.id === id);
@@ -117,12 +116,12 @@ function opening(ad) {
 }
 
 function ticks(clusters, ticked, onChange) {
-  const row = ({ id, label, size, top_terms: terms }) =>
+  const row = (cluster) =>
     h(
       "label.tick",
-      h("input", { type: "checkbox", value: id, checked: ticked.includes(id) }),
-      h("span.about", h("span.named", dot(id), label), h("small.terms", termList(terms, 6))),
-      h("span.muted.figure", number(size)),
+      h("input", { type: "checkbox", value: cluster.id, checked: ticked.includes(cluster.id) }),
+      h("span.about", clusterName(cluster), contents(cluster)),
+      h("span.muted.figure", number(cluster.size)),
     );
   const onchange = () =>
     onChange([...list.querySelectorAll(":checked")].map((box) => Number(box.value)));
@@ -155,21 +154,5 @@ function summary({ total, items }, files) {
     ".row.spread",
     h("p", { role: "status" }, h("strong", counted(total, "ad")), order),
     files,
-  );
-}
-
-function pager({ total, offset, items }, turnTo) {
-  if (total <= PAGE_SIZE && !offset) return null;
-  const step = (label, to, disabled) =>
-    Object.assign(
-      button(label, () => turnTo(to)),
-      { disabled },
-    );
-  const range = `${number(offset + 1)}–${number(offset + items.length)} of ${number(total)}`;
-  return h(
-    ".row.spread",
-    step("Previous", Math.max(Math.min(offset, total) - PAGE_SIZE, 0), !offset),
-    items.length > 0 && h("span.muted", range),
-    step("Next", offset + PAGE_SIZE, offset + PAGE_SIZE >= total),
   );
 }

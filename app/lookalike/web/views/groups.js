@@ -6,7 +6,7 @@ import { address, replacePlace } from "../lib/routes.js";
 import { fieldNamed, loadFields } from "../parts/filter-form.js";
 import { groupAnalysis } from "../parts/group-analysis.js";
 import { kInput } from "../parts/model.js";
-import { progress } from "../parts/progress.js";
+import { computed } from "../parts/progress.js";
 import { action, empty, region, submitButton } from "../parts/states.js";
 
 const LIKELY_FIELDS = ["city", "location", "company", "category"];
@@ -40,18 +40,12 @@ export async function render(page) {
 
 async function result(page, id, show) {
   const path = `group-analyses/${encodeURIComponent(id)}`;
-  const task = await page.api.get(`tasks/${encodeURIComponent(id)}`);
-  await page.api.follow(task, (state) =>
-    show(h(".card", h(".state", progress("Comparing the groups", state)))),
-  );
-  return groupAnalysis(await page.api.get(path), page.params);
+  const analysis = await computed(page.api, path, {}, "Comparing the groups", show);
+  return groupAnalysis(analysis, page.params);
 }
 
 function history(tasks, chosen) {
-  const choices = tasks.map(({ id, options, created_at: at }) => [
-    id,
-    `By ${options.by}, ${moment(at)}`,
-  ]);
+  const choices = tasks.map(({ id, title, created_at: at }) => [id, `${title} · ${moment(at)}`]);
   const onchange = (event) => (location.hash = address("groups", { id: event.target.value }));
   return select({ "aria-label": "Earlier analyses", onchange }, choices, chosen);
 }
@@ -66,6 +60,7 @@ function startForm({ api }, fields, last = {}) {
       min_documents: Number(values.get("min_documents")),
       text: values.get("text"),
       seed: Number(values.get("seed")),
+      name: values.get("name").trim() || undefined,
     });
     location.hash = address("groups", { id: task.id });
   });
@@ -92,6 +87,7 @@ function startForm({ api }, fields, last = {}) {
       field("Fewest ads in a group", count("min_documents", last.min_documents ?? 10, 1)),
       field("Compare text by", select({ name: "text" }, TEXT_METHODS, last.text)),
       field("Seed", count("seed", last.seed ?? 0, 0)),
+      field("Name", h("input", { name: "name", maxlength: 100, placeholder: "Optional" })),
       submitButton("Start an analysis"),
       h("datalist", { id: "fields" }, fields.map(suggestion)),
     ),

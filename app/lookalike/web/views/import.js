@@ -82,7 +82,8 @@ const fileInput = (onFiles) =>
   });
 
 function dropZone(onFiles) {
-  const formats = "CSV, TSV, Excel, JSON, JSON Lines, an XML job feed, RSS or a saved page";
+  const formats =
+    "CSV, TSV, Excel, Parquet, JSON, JSON Lines, an XML job feed, RSS or a saved page";
   return h(
     "label.drop",
     icon("upload"),

@@ -6,18 +6,18 @@ import { address, replacePlace } from "../lib/routes.js";
 import { loadTrends, sparkline } from "../parts/curves.js";
 import { askForKey } from "../parts/key.js";
 import { adMap } from "../parts/map.js";
-import { dot, termList } from "../parts/marks.js";
+import { clusterName, contents } from "../parts/marks.js";
 import { modelCards } from "../parts/model.js";
 import { computed, resumed } from "../parts/progress.js";
 import { layoutOf, layoutSwitch } from "../parts/scatter.js";
-import { button, empty, linkButton, region } from "../parts/states.js";
+import { action, button, empty, iconButton, linkButton, region } from "../parts/states.js";
 
 export function render(page) {
   const { api, isAdmin } = page;
   const summary = h("span", "…");
   const map = isAdmin ? mapCard(page) : lockedMap();
   const clusters = region(async () => {
-    const [{ items }, trends] = await Promise.all([
+    const [{ items, waiting_names: waiting }, trends] = await Promise.all([
       api.get("clusters"),
       isAdmin && loadTrends(api),
     ]);
@@ -25,7 +25,8 @@ export function render(page) {
     fill(summary, `${counted(ads, "ad")} in ${counted(items.length, "cluster")}`);
     if (!items.length)
       return empty("No clusters", `The collection “${page.collection}” has no ads.`);
-    return clusterList(items, trends, (id) => map.querySelector(".map")?.focusOn(id));
+    const focusOn = (id) => map.querySelector(".map")?.focusOn(id);
+    return [waitingNames(page, waiting, clusters.reload), clusterList(items, trends, focusOn)];
   }, ".scrolls");
   clusters.dataset.scroll = "clusters";
   const showNewModel = () => [map, clusters, model].forEach((part) => part.reload());
@@ -68,7 +69,7 @@ function mapCard({ api, params }) {
 }
 
 function lockedMap() {
-  const why = "With the read key, open a cluster to reach its ads.";
+  const why = "With this key, open a cluster to reach its ads.";
   return h(
     "section.card.map-card",
     empty(
@@ -79,8 +80,27 @@ function lockedMap() {
   );
 }
 
+function waitingNames({ api, isAdmin }, names, onForgotten) {
+  const status = h("div");
+  const forget = action(status, async (label) => {
+    await api.send("DELETE", "waiting-names", undefined, { label });
+    onForgotten();
+  });
+  const name = ({ label }) =>
+    h(
+      "li.row",
+      h("strong", label),
+      isAdmin && iconButton("close", `Forget ${label}`, () => forget(label)),
+    );
+  const about = "No cluster fits these names now. Each returns when one does.";
+  return (
+    names.length > 0 && h(".notice.waiting", h("p", about), h("ul.row", names.map(name)), status)
+  );
+}
+
 function clusterList(clusters, trends, focusOn) {
-  const row = ({ id, label, size, top_terms: terms }) => {
+  const row = (cluster) => {
+    const { id, size } = cluster;
     const series = trends && trends.items.find((each) => each.id === id);
     const point = () => focusOn(id);
     return h(
@@ -88,9 +108,9 @@ function clusterList(clusters, trends, focusOn) {
       h(
         "a.cluster",
         { href: address("cluster", { id }), onmouseenter: point, onfocus: point },
-        h("span.named", dot(id), label),
+        clusterName(cluster),
         h("span.figure", number(size)),
-        h("small.terms", termList(terms, 8)),
+        contents(cluster),
         series && sparkline(trends, series),
       ),
     );

@@ -3,10 +3,13 @@
 import { documentPath } from "../lib/api.js";
 import { condition } from "../lib/conditions.js";
 import { card, field, fill, form, h, heading, select } from "../lib/dom.js";
+import { factsOf, withFacts } from "../lib/facts.js";
 import { number, titleOf } from "../lib/format.js";
 import { changeProfile, draftOf, profileOf, queryOf } from "../lib/profiles.js";
 import { address, replacePlace } from "../lib/routes.js";
 import { adList, hitFields, sharedTerms, similarity, warningsOf } from "../parts/ads.js";
+import { clickReport } from "../parts/click-report.js";
+import { evaluationCard } from "../parts/evaluation.js";
 import { loadFields } from "../parts/filter-form.js";
 import { rankingControls } from "../parts/ranking-controls.js";
 import { action, button, empty, region, submitButton } from "../parts/states.js";
@@ -18,7 +21,7 @@ const REASONS = {
   level: "level",
   fresh: "age",
   boost: "boost",
-  turn: "same company",
+  turn: "variety",
 };
 const PROFILE_NAME = {
   pattern: "[A-Za-z0-9][A-Za-z0-9_.\\-]{0,39}",
@@ -62,9 +65,16 @@ export async function render(page) {
     lists.reload();
   }
 
+  function toEvaluate() {
+    const [saved, changed] = [draftOf(usual, profile), draft].map((each) => queryOf(each, profile));
+    const now = ["Now", { profile: name, options: saved }];
+    if (JSON.stringify(saved) === JSON.stringify(changed)) return [now];
+    return [now, ["With your changes", { profile: name, options: changed }]];
+  }
+
   /** Opens a profile as it is saved. */
   function open(chosen) {
-    memory.draft = null;
+    memory.draft = memory.evaluated = null;
     replacePlace(address("ranking", { id: seed.id, profile: chosen }));
     page.refresh();
   }
@@ -101,26 +111,33 @@ export async function render(page) {
         rankingControls(api, fields, draft, lists.reload),
         saveForm(names, save, () => open(name)),
       ),
-      h(".stack", adChooser(api, seed, choose), lists),
+      h(".stack", adChooser(page, seed, choose), lists),
     ),
+    evaluationCard(page, fields, toEvaluate),
+    clickReport(api),
   ];
 }
 
-function adChooser(api, first, onChoose) {
-  const [chosen, found] = [h("h2"), h("div")];
-  const show = (ad) =>
-    fill(chosen, "Ads like ", h("a", { href: address("ad", { id: ad.id }) }, titleOf(ad)));
-  const choice = (ad) => {
+function adChooser(page, first, onChoose) {
+  const found = h("div");
+  let ad = first;
+  const chosen = region(async () => {
+    const link = h("a", { href: address("ad", { id: ad.id }) }, titleOf(ad));
+    const [described] = await withFacts(page, [ad]);
+    return [h("h2", "Ads like ", link), h("p.facts", factsOf(described))];
+  });
+  const choice = (other) => {
     const onclick = () => {
-      show(ad);
+      ad = other;
+      chosen.reload();
       fill(found);
       onChoose(ad);
     };
-    return h("button.chip", { type: "button", onclick }, titleOf(ad));
+    return h("button.chip", { type: "button", onclick }, titleOf(other));
   };
   const search = action(found, async () => {
     const query = { filter: condition("title", "~", words.value), limit: MOST_CHOICES };
-    const { items, total } = await api.get("documents", query);
+    const { items, total } = await page.api.get("documents", query);
     const more = total > items.length && `and ${number(total - items.length)} more`;
     fill(
       found,
@@ -137,7 +154,7 @@ function adChooser(api, first, onChoose) {
   return h(
     "section.card",
     { "aria-label": "The ad" },
-    show(first),
+    chosen,
     form(".stack", search, words),
     found,
   );

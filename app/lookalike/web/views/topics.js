@@ -2,6 +2,7 @@
 
 import { field, fill, form, h, heading } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { address } from "../lib/routes.js";
 import { termBars } from "../parts/marks.js";
 import { computed, progress, resumed } from "../parts/progress.js";
 import { action, empty, region, submitButton } from "../parts/states.js";
@@ -42,10 +43,14 @@ export function render({ api }) {
   ];
 }
 
-function tile({ label, share, top_terms: terms }) {
+function tile({ id, label, share, top_terms: terms }) {
   return h(
     "section.card.topic",
-    h("div", h("h2", label), h("small.muted", `${percent(share)} of all words`)),
+    h(
+      "div",
+      h("h2", h("a", { href: address("topic", { id }) }, label)),
+      h("small.muted", `${percent(share)} of all words`),
+    ),
     termBars(terms.slice(0, 8)),
   );
 }
