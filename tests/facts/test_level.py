@@ -10,13 +10,13 @@ TITLES = {
         | Младший аналитик | Junior Developer (interns welcome) | Junior/Mid Developer""",
     "mid": """Software Engineer II | Mid-level Designer | Medior Developer | Middle Java Developer
         | Analista Pleno | Desarrollador Semi Senior | Data Scientist 2 | 中级会计""",
-    "senior": """Sr. Nurse | Senior Analyst I | Technician III | Starszy specjalista | 高级工程师
+    "senior": """Sr. Nurse | Senior Analyst I | Technician-III | Starszy specjalista | 高级工程师
         | Senior Staff Nurse | Senior Lead Generation Specialist | Ведущий инженер
         | Acme: Senior Engineer, Onsite, Interns, Visa""",
     "lead": """Lead Developer | Team Leader | Principal Scientist | Staff Software Engineer
         | Head Chef | Teamleiter Lager | Chef d'équipe | Chief Engineer | 技术负责人""",
     "executive": """Senior Director, Sales | VP Engineering | Chief Financial Officer | CTO
-        | Geschäftsführer | Directrice générale | 技术总监""",
+        | Geschäftsführer | Directrice générale | 技术总监 | 人工智能CTO""",
     None: """Senior Care Assistant | Senior Living Cook | Caregiver for Seniors | Staff Nurse
         | Lead Paint Inspector | Lead Generation Agent | Lead-acid battery technician
         | Junior High Teacher | Middle School Teacher | Head Start Teacher | Head Office Cleaner

@@ -54,12 +54,14 @@ def board(*locations):
         ("Amsterdam, NY", "Amsterdam/New York/US"),
         ("Long Beach", "Long Beach/California/US"),
         ("Saint Louis, MO", "St. Louis/Missouri/US"),
+        ("Frankfurt (Oder)", "Frankfurt (Oder)/Brandenburg/DE"),
+        ("Greater London", "London/England/GB"),
         ("sandiego", "San Diego/California/US"),
         ("Singapore", "Singapore/None/SG"),
         ("12 London Road, Headingley, Leeds LS6 1AA", "Leeds/England/GB"),
         ("Leeds General Infirmary", "Leeds/England/GB"),
         ("Roseberry Park Hospital, Middlesbrough", "Middlesbrough/England/GB"),
-        ("Oxford, Oxford", "Oxford/England/GB"),
+        ("Oxford Science Network, Oxford", "Oxford/England/GB"),
         ("Leeds or remote", "Leeds/England/GB"),
         ("Leeds &amp; York", "Leeds/England/GB; York/England/GB"),
         ("Portland, OR or Raleigh, NC", "Portland/Oregon/US; Raleigh/North Carolina/US"),
@@ -76,6 +78,7 @@ def test_a_location_gives_its_towns(text, expected):
     [
         *("Remote", "Remote (US)", "Anywhere", "Home", "Europe", "N/A", "TBD", "", "Head Office"),
         *("Germany", "Mexico", "Texas", "Ontario", "California, USA", "mazowieckie", "Wales"),
+        *("Virginia", "Washington State", "Galway, NY", "Trinidad and Tobago"),
         *("22 Cortlandt Street", "233 Broadway", "Office of the CEO", "York, TX", "Various"),
     ],
 )

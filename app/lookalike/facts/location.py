@@ -106,4 +106,6 @@ def _point_of(fields: dict[str, Any]) -> Point | None:
 
 def _degrees(value: Any, largest: float) -> float | None:
     number = to_number(value) if isinstance(value, str) else value
-    return float(number) if type(number) in (int, float) and abs(number) <= largest else None
+    if isinstance(number, bool) or not isinstance(number, int | float):
+        return None
+    return float(number) if abs(number) <= largest else None

@@ -41,7 +41,7 @@ _REAL_TOWNS_TOO = word_set("mobile normal independence mission sale police la en
 _STREET_AFTER = word_set(
     """av ave avenue blvd boulevard building close court cres crescent dr drive hall highway house
     hwy lane ln parkway pkwy pl place plaza rd road row sq square st str strasse street terrace
-    tower unit ward way wing county time timezone"""
+    tower unit ward way wing county state time timezone"""
 )
 _STREET_BEFORE = word_set("al aleja avenida calle os plac rua rue st ul ulica via")
 # These may surround a town's name and leave it just as plain.
@@ -58,6 +58,10 @@ class Mention(NamedTuple):
     plain: bool  # The name stands alone, and not among other words.
     qualified: bool = False  # A region or country follows it.
     said_to_be_in: frozenset[int] = frozenset()  # The countries of an area that has no such town.
+
+    @property
+    def stands_out(self) -> bool:
+        return self.plain or self.qualified
 
 
 class _Span(NamedTuple):
@@ -88,7 +92,13 @@ def place_names(text: str) -> set[str]:
 @lru_cache(maxsize=32_768)
 def mentions_in(text: str) -> tuple[Mention, ...]:
     mentions: list[Mention] = []
-    for group, place in enumerate(_BETWEEN_PLACES.split(plain_text(text))):
+    text = plain_text(text)
+    words = tuple(words_of(text))
+    if "," not in text and len(words) > 1 and words[0] != "greater" and entries_named(words):
+        # The whole is one name, as "Frankfurt (Oder)" and "Trinidad and Tobago" are.
+        whole = _Span(words, entries_named(words), plain=True, follows=True)
+        return tuple(_join_areas_to_towns([whole], group=0))
+    for group, place in enumerate(_BETWEEN_PLACES.split(text)):
         spans = [span for part in _BETWEEN_PARTS.split(place) for span in _spans_in(part)]
         mentions += _join_areas_to_towns(spans, group)
     return tuple(mentions)
@@ -138,7 +148,7 @@ def _longest_name(words: tuple[str, ...], start: int) -> tuple[int, tuple[Entry,
     word = words[start]
     in_initials = start > 0 and len(word) == len(words[start - 1]) == 1
     is_street = word in _STREET_AFTER and word != "st" and len(words) > 1
-    if not (word.isdigit() or in_initials or is_street):
+    if not (word.isdigit() or word == "greater" or in_initials or is_street):
         for end in range(min(len(words), start + _LONGEST_NAME), start, -1):
             if entries := entries_named(words[start:end]):
                 return end, entries
@@ -158,14 +168,18 @@ def _join_areas_to_towns(spans: list[_Span], group: int) -> list[Mention]:
         areas = {entry.row for entry in span.entries if entry.kind != Kind.TOWN}
         if areas and mentions:
             last = mentions[-1]
-            if last.name == " ".join(span.words) and last.plain:
-                continue  # "Oxford, Oxford" is not the one in Oxford County.
+            if last.name == " ".join(span.words):
+                # "Oxford, Oxford" is not the one in Oxford County.
+                mentions[-1] = last._replace(plain=last.plain or span.plain)
+                continue
             if inside := _narrowed(last, span, areas):
                 mentions[-1] = last._replace(entries=inside, qualified=span.follows)
                 continue
             if _contradicts(span, last):
                 countries = frozenset(e.country for e in span.entries if e.kind < Kind.COUNTY)
                 mentions[-1] = last._replace(said_to_be_in=countries)
+                if _is_code(span):
+                    continue  # "Galway, NY" is not in New York City either.
         if entries := _meanings_alone(span):
             mentions.append(Mention(" ".join(span.words), entries, group, span.plain))
     return [mention for mention in mentions if not _is_ordinary(mention)]
@@ -177,15 +191,24 @@ def _meanings_alone(span: _Span) -> tuple[Entry, ...]:
     if countries:
         # "Singapore" is a city too, but "Mexico" is not Mexico City, nor "US" a French village.
         entries = tuple(entry for entry in entries if _rivals_country(entry, countries))
+    # A town that is much of the area of its name is what the name means: "New York", "Berlin".
+    towns = [entry for entry in entries if entry.kind == Kind.TOWN and entry.population > _LARGE]
+    entries = tuple(entry for entry in entries if not any(_fills(town, entry) for town in towns))
     if _is_code(span) and span.words not in _COUNTRY_CODES:
         # A code such as "IN" or "CA" means an area only after a town.
         entries = tuple(entry for entry in entries if entry.kind == Kind.TOWN or not entry.alias)
     return entries
 
 
+def _fills(town: Entry, area: Entry) -> bool:
+    is_inside = area.row in (town.country, town.region, town.county)
+    return is_inside and 4 * town.population > area.population
+
+
 def _rivals_country(entry: Entry, countries: set[int]) -> bool:
-    is_its_capital = entry.alias and entry.country in countries
-    return entry.kind != Kind.TOWN or (entry.population > _LARGE and not is_its_capital)
+    if entry.kind != Kind.TOWN:
+        return True
+    return not entry.alias if entry.country in countries else entry.population > _LARGE
 
 
 def _is_code(span: _Span) -> bool:
@@ -212,7 +235,8 @@ def _narrowed(mention: Mention, span: _Span, areas: set[int]) -> tuple[Entry, ..
 def _contradicts(span: _Span, mention: Mention) -> bool:
     """Whether the span is surely a region or country, so that the town is one that we lack."""
     wide = max([e.population for e in span.entries if e.kind < Kind.COUNTY], default=0)
-    sure = span.plain and span.follows and wide > 20 * _largest_town(span.entries)
+    is_area = wide > (1 if _is_code(span) else 20) * _largest_town(span.entries)
+    sure = is_area and span.plain and span.follows and mention.plain
     return sure and not mention.qualified and _largest_town(mention.entries) < _WELL_KNOWN
 
 

@@ -22,11 +22,17 @@ _PERIODS = {
     "day": r"day daily pd p/d diem tag jour dia giorno dag dzien\w* день",
     "week": r"week weekly wk pw p/w woche semaine semana settimana tydzien tygodniowo неделю",
     "month": r"""month monthly mo mth pm p\.m pcm p/m monat\w* mois mensuel\w* mes mensual\w* mensal
-        mese mensil\w+ maand\w* mies\w* mc m-c manad\w* мес\w*""",
+        mese mensil\w+ maand\w* mies\w* mc m-c man manad\w* mnd мес\w*""",
     "year": r"""year yearly yr y annum annual\w* pa p\.a p/a lpa jahr\w* an annee annuel\w* ano
         anual\w* anno annu[io] ral jaar\w* rok rocznie год""",
 }
-_HAN_PERIODS = {"hour": "小时|时薪|時給", "day": "天|日", "week": "周", "month": "月", "year": "年"}
+_HAN_PERIODS = {
+    "hour": "小时|时薪|時給",
+    "day": "天|日",
+    "week": "周",
+    "month": "月|·1[2-8]薪",
+    "year": "年",
+}
 _PERIOD = "|".join(
     rf"(?P<{period}>(?<![a-z])(?:{'|'.join(words.split())})(?![a-z])|{_HAN_PERIODS[period]}"
     rf"|(?:(?<=/)|(?<=per )){period})"  # Stripped markup leaves "/yearExperience".
@@ -59,7 +65,7 @@ def _one_of(signs: list[str]) -> str:
 _SIGN = _one_of([*CURRENCY_OF_SIGN, *SHARED_SIGNS])
 _NUMBER = (
     r"\d{1,3}(?:(?:,\d\d)*(?:, ?\d{3})+|(?:[. '’]\d{3})+)(?!\d)(?:[.,]\d\d?(?!\d))?"
-    r"|\d{1,10}(?!\d)(?:[.,]\d\d?(?!\d)| 00(?!\d))?"
+    r"|\d{1,10}(?!\d)(?:[.,]\d\d?(?!\d)|\.\d{4,16}| 00(?!\d))?"
 )
 _AMOUNT = re.compile(
     rf"(?P<number>{_NUMBER})(?:[,.]-(?! ?\d)|/-)?"
@@ -69,19 +75,21 @@ _AMOUNT = re.compile(
 _SIGN_BEFORE = re.compile(rf"(?:(?<![a-z])|(?=[$£€₹]))({_SIGN}) ?\$? ?$")
 _RANGE = re.compile(
     r"(?: \(min\w*\))?\s{0,3}"
-    r"(?:[-–—~至到〜]{1,2}|(?:up |rising )?to|and|bis|do|al?|tot|et|y|до"
+    r"(?:[-–—~至到〜]{1,2}|(?:up |rising )?to|and|bis|do|al?|tot|e[nt]?|y|und|och|og|до"
+    r"|(?<=\d{5} )(?=\d{5})"
     r"|\W{0,3}(?:\w+ ){0,2}max\w*(?: \w+)?[ :-]{1,3})"
-    rf" {{0,3}}(?:(?P<sign>{_SIGN}) ?)?(?=\d)"
+    rf" {{0,3}}(?:(?P<sign>{_SIGN})[ $]?)?(?=\d)"
 )
 _UP_TO = re.compile(r"(?:up ?to|max\w*|under|bis(?: zu)?|\bdo|hasta|jusqu.a|fino a|до)\W{0,3}$")
 _FROM = re.compile(
-    r"\b(?:from|min\w*|starting(?: at| from)?|at least|ab|od|desde|partir de|partire da|vanaf|от)\W{0,3}$"
+    r"\b(?:from|min\w*|starting(?: at| from)?|at least"
+    r"|ab|od|desde|partir de|partire da|vanaf|от)\W{0,3}$"
 )
 _NOT_MONEY = re.compile(
     r" ?(?:%|(?:st|nd|rd|th)\b|\+? ?(?:years|yrs|months|weeks|days|hours)\b|薪)"
 )
 _DIGIT = re.compile("[0-9]+")
-_DECIMALS = re.compile(r"(?:[.,](\d\d?)| (00))$")
+_DECIMALS = re.compile(r"(?:[.,](\d\d?|\d{4,})| 00)$")
 
 
 class Quote(NamedTuple):
@@ -130,7 +138,8 @@ def _quote_from(text: str, first: re.Match[str]) -> Quote:
     link = _RANGE.match(text, first.end()) or (period and _RANGE.match(text, period.end()))
     second = link and _AMOUNT.match(text, link.end())
     low, high = _range_of(first, second or first)
-    if not second or high < low or high > 12 * low > 0 or _is_count(text, link, second):
+    is_too_wide = high > 12 * low > 0 and not (link and link["sign"])
+    if not second or high < low or is_too_wide or _is_count(text, link, second):
         second = first
         low, high = _range_of(first, first)
     end = second.end()
@@ -180,7 +189,7 @@ def _range_of(first: re.Match[str], second: re.Match[str]) -> tuple[float, float
 
 
 def _number(written: str) -> float:
-    """One or two digits after the last mark are decimals; all other marks group thousands."""
+    """A mark groups thousands if three digits follow it, and else begins the decimals."""
     decimals = _DECIMALS.search(written)
     whole = written[: decimals.start()] if decimals else written
     fraction = decimals[1] or "0" if decimals else "0"

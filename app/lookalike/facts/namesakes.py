@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lookalike.facts.gazetteer import Entry, Kind, kilometres, population_of
+from lookalike.facts.location import MOST_PLACES
 from lookalike.facts.mentions import Mention, mentions_in
 
 # The weight of a collection's ads in an area, by the area's row, against the world's weight of 1.
@@ -15,13 +16,16 @@ _WORLD_POPULATION = 4e9  # in towns
 _REGION_SHARE = 0.6  # of an ad's weight; the rest goes to its country
 _ALIAS_ODDS = 0.1
 # "Ontario" is the province and "Washington" the city: an area must be far larger to be meant.
-_AREA_ODDS = 0.02
+_AREA_ODDS = 0.08
 _NAMED_AREA_ODDS = 1000
 _NEIGHBOUR_ODDS = 100
 _NEAR_KM = 50
 _DISTRICT_KM = 20
+_MOST_COMPARED = 12  # Each mention is compared with each other one.
+_SURE = 0.9
 _CITY = 100_000
-_SMALL_TOWN = 20_000
+_LARGE_TOWN = 20_000
+_TOWN = 10_000
 # How many times likelier than by population alone a town must be, to count as local.
 _LOCAL = 5
 
@@ -37,9 +41,9 @@ def no_weights(row: int) -> float:
 
 def choose_towns(texts: Iterable[str], weights: Weights) -> list[Choice]:
     addresses = [mentions_in(text) for text in texts]
-    mentions = [mention for address in addresses for mention in address]
+    mentions = [mention for address in addresses for mention in address][: 2 * MOST_PLACES]
     context = _Context([], set())
-    if len(mentions) > 1:
+    if 1 < len(mentions) <= _MOST_COMPARED:
         context = _context_of(mentions, weights)
 
     plain: dict[int, Choice] = {}
@@ -49,13 +53,15 @@ def choose_towns(texts: Iterable[str], weights: Weights) -> list[Choice]:
         town = choice.town
         if town.kind != Kind.TOWN or not _is_credible(mention, town, weights, context):
             continue
-        stands_out = mention.plain or mention.qualified
-        (plain if stands_out else embedded).setdefault(town.row, choice)
-    return _without_districts(list((plain or embedded).values()), mentions)
+        if mention.stands_out:
+            plain.setdefault(town.row, choice)
+        elif choice.sure or town.population >= 5 * _CITY:
+            embedded.setdefault(town.row, Choice(town, sure=False))
+    return _without_districts(list((plain or embedded).values())[:MOST_PLACES], mentions)
 
 
 def _without_districts(choices: list[Choice], mentions: list[Mention]) -> list[Choice]:
-    """ "Headingley, Leeds" is one address, and its town is Leeds."""
+    """An address such as "Headingley, Leeds" is one place: the town that comes last."""
     if len(choices) < 2 or any(mention.group for mention in mentions):
         return choices
     districts = [
@@ -77,7 +83,7 @@ class _Context(NamedTuple):
 def _context_of(mentions: list[Mention], weights: Weights) -> _Context:
     context = _Context([], set())
     for mention in mentions:
-        if mention.plain or mention.qualified:
+        if mention.stands_out:
             best = _choose(mention, weights, _Context([], set())).town
             if best.kind == Kind.TOWN:
                 context.towns.append((mention, best))
@@ -88,14 +94,13 @@ def _context_of(mentions: list[Mention], weights: Weights) -> _Context:
 
 def _choose(mention: Mention, weights: Weights, context: _Context) -> Choice:
     if len(mention.entries) == 1:
-        return Choice(mention.entries[0], sure=mention.plain or mention.qualified)
+        return Choice(mention.entries[0], sure=True)
     odds = [_odds(entry, weights) for entry in mention.entries]
     if context.towns or context.areas:
         for at, entry in enumerate(mention.entries):
             odds[at] *= _support(mention, entry, context)
     best = max(odds)
-    sure = (mention.plain or mention.qualified) and best > 0.9 * sum(odds)
-    return Choice(mention.entries[odds.index(best)], sure)
+    return Choice(mention.entries[odds.index(best)], sure=best > _SURE * sum(odds))
 
 
 def _odds(entry: Entry, weights: Weights) -> float:
@@ -138,14 +143,16 @@ def _is_credible(mention: Mention, town: Entry, weights: Weights, context: _Cont
     if mention.said_to_be_in:
         # On an Italian board, "Modena, MO" has a province's code and not Missouri's.
         return bool(weights(town.country)) and not any(map(weights, mention.said_to_be_in))
+    if not context.areas.isdisjoint((town.country, town.region)) and town.population >= _TOWN:
+        return True
     others = [other for said, other in context.towns if other.row != town.row]
     if any(_are_near(town, other) for other in others):
         return True
     if not mention.plain:
         if weights(town.region) and _lift(town, weights) >= _LOCAL:
-            return town.population >= (_CITY if town.alias else _SMALL_TOWN / 2)
+            return town.population >= (_CITY if town.alias else _TOWN)
         return town.population >= _CITY * (10 if town.alias else 2) and len(mention.name) > 1
-    if town.population >= _SMALL_TOWN:
+    if town.population >= _LARGE_TOWN:
         return True
     in_address = any(
         said.group == mention.group and said is not mention for said, _ in context.towns

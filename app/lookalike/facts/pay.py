@@ -45,7 +45,9 @@ def _pay(quote: Quote, document: Document) -> Pay:
     low, high = _tidy(quote.low), _tidy(quote.high)
     if low and high and low > high:
         low, high = high, low
-    period = quote.period or usual_period(quote.middle, currency or _local_currency(document))
+    period = quote.period
+    if not period and (currency or not quote.currency):  # Nothing is usual in an unknown "kr".
+        period = usual_period(quote.middle, currency or _local_currency(document))
     if period not in PER_YEAR:
         return Pay(low, high, currency, None, None)
     return Pay(low, high, currency, period, _tidy(round(quote.middle * PER_YEAR[period], 2)))

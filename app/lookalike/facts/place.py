@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from lookalike.facts.gazetteer import Entry, Kind, entry_at, kilometres, name_of, nearest_town
-from lookalike.facts.location import LONGEST_TEXT, MOST_PLACES, Location, Point, location_of
+from lookalike.facts.location import LONGEST_TEXT, Location, Point, location_of
 from lookalike.facts.mentions import fold_name, mentions_in, place_names
 from lookalike.facts.namesakes import Weights, choose_towns, no_weights
 from lookalike.facts.remote import is_remote
@@ -90,7 +90,7 @@ def locate(location: Location, geography: Geography) -> tuple[Place, ...]:
     """The ad's places. Its own coordinates win, and a bare region or country gives none."""
     towns = [choice.town for choice in choose_towns(location.texts, geography.weight_of)]
     if not location.points:
-        return tuple(_place(town, town.lat, town.lon, digits=4) for town in towns[:MOST_PLACES])
+        return tuple(_place(town, town.lat, town.lon, digits=4) for town in towns)
     places = [_place_at(point, location.texts) for point in location.points]
     if len(towns) > len(places):
         # One position beside several towns is that of one of them.

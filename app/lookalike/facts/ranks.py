@@ -14,12 +14,15 @@ _WORDS = {
         stagiair staz stazysta stazystka praktykant praktykantka praktyki stajyer harjoittelija
         стажер стажировка практикант""",
     "junior": """junior juniors jr jnr trainee trainees traineeship fresher freshers graduate
-        graduates grad berufseinsteiger absolvent debutant debutante mlodszy mlodsza младшии
+        graduates grad juniorberater berufseinsteiger
+        absolvent debutant debutante mlodszy mlodsza младшии
         начинающии""",
     "mid": "mid midlevel midweight intermediate medior pleno confirme confirmee ssr middle",
-    "senior": "senior sr snr starszy starsza kidemli старшии старшая ведущии ведущая",
+    "senior": """senior sr snr seniorberater starszy starsza kidemli старшии старшая ведущии
+        ведущая""",
     "lead": """lead leader principal head staff teamlead techlead teamleader teamleiter teamleiterin
         leiter leiterin teamleitung abteilungsleiter gruppenleiter leitender leitende teamleider
+        abteilungsleiterin gruppenleiterin bereichsleiter bereichsleiterin schichtleiter
         hoofd jefe jefa lider lidera glowny glowna brygadzista руководитель начальник тимлид
         главныи""",
     "executive": """director chief vp svp evp president ceo cto cfo coo cio cmo ciso cpo
@@ -55,7 +58,7 @@ _OTHER_SENSES = {
     ),
     "intern interns internship internships apprenticeship": (
         r"(?:internship|apprenticeship|intern) (?:program\w* )?(?:coordinator|manager|assessor)",
-        r"no intern\w*|interns? (?:welcome|ok|too)",
+        r"no intern\w*|interns? (?:welcome|ok|too|h1b|visa)|full time (?:and|or) intern\w*",
     ),
     # In "Full time, onsite, interns, visa" the interns are one more thing on offer.
     "onsite visa remote fulltime full": (r"interns|internships",),
@@ -107,13 +110,13 @@ _OTHER_SENSE_OF_WORD = {
     for word in words.split()
 }
 
-_GRADES = {"i": "junior", "ii": "mid", "iii": "senior", "iv": "senior"}
+_GRADES = {"i": "junior", "ii": "mid", "iii": "senior", "iv": "senior", "v": "senior"}
 _GRADES |= {"1": "junior", "2": "mid", "3": "senior"}
 # Only a capital I at the end of a phrase is a grade: "i" is "and" in Polish. "IV" is also a drip.
 _GRADE = re.compile(
-    r"(?<=[A-Za-z]{3})(?i:(?<!title)(?<!class)(?<!phase)(?<!type)(?<!tier)(?<!part)(?<!kat)),? "
-    r"(?:((?i:iii?))\b(?! (?:zmian|stopni|shift))|(IV|I)(?=$| ?[-–,(/|:]| (?:or|to) ))"
-    r"|(?i:(?:engineer|developer|analyst|scientist|sde)[ -]([123]))(?:$| ?[,(|]| [-–] )"
+    r"(?<=[A-Za-z]{3})(?i:(?<!title)(?<!class)(?<!phase)(?<!type)(?<!tier)(?<!part)(?<!kat)),?[ -]"
+    r"(?:((?i:iii?))\b(?! (?:zmian|stopni|shift))|(IV|V|I)(?=$| ?[-–,(/|:]| (?:or|to) ))"
+    r"|(?i:(?:engineer|developer|analyst|scientist|sde)(?: level)?[ -]([123]))(?:$| ?[,(|]| [-–] )"
 )
 _CHINESE = {
     "实习|實習|インターン|인턴": "intern",
@@ -135,6 +138,7 @@ def levels_in(title: str) -> list[str]:
     if not title.isascii() and max(title) >= "\u3040":
         found = _CHINESE_WORD.finditer(title)
         levels = [_LEVEL_OF_CHINESE[(word.lastindex or 1) - 1] for word in found]
+        title = title.encode("ascii", errors="replace").decode()  # Sets "CTO" apart in 技术CTO.
     words = words_of(title)
     if _CUES.isdisjoint(words):
         return levels
