@@ -14,8 +14,10 @@ TITLES = {
         | Senior Staff Nurse | Senior Lead Generation Specialist | Ведущий инженер
         | Acme: Senior Engineer, Onsite, Interns, Visa""",
     "lead": """Lead Developer | Team Leader | Principal Scientist | Staff Software Engineer
-        | Head Chef | Teamleiter Lager | Chef d'équipe | Chief Engineer | 技术负责人""",
+        | Head Chef | Nurse Lead - A&E
+        | Teamleiter Lager | Chef d'équipe | Chief Engineer | 技术负责人""",
     "executive": """Senior Director, Sales | VP Engineering | Chief Financial Officer | CTO
+        | Director, Office of Housing
         | Geschäftsführer | Directrice générale | 技术总监 | 人工智能CTO""",
     None: """Senior Care Assistant | Senior Living Cook | Caregiver for Seniors | Staff Nurse
         | Lead Paint Inspector | Lead Generation Agent | Lead-acid battery technician

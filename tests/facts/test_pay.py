@@ -109,6 +109,7 @@ def test_a_clearly_marked_salary_in_the_text(text, pay):
         {"text": "Competitive salary and 401k."},
         {"text": "You will manage a budget of $300,000 a year."},
         {"text": "Good salary, and relocation of up to £8,000."},
+        {"text": "Rental rates from $1,800 per month."},
         {"text": "Meals cost $10-15."},
     ],
 )

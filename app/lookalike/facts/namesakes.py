@@ -40,8 +40,7 @@ def no_weights(row: int) -> float:
 
 
 def choose_towns(texts: Iterable[str], weights: Weights) -> list[Choice]:
-    addresses = [mentions_in(text) for text in texts]
-    mentions = [mention for address in addresses for mention in address][: 2 * MOST_PLACES]
+    mentions = [mention for text in texts for mention in mentions_in(text)][: 2 * MOST_PLACES]
     context = _Context([], set())
     if 1 < len(mentions) <= _MOST_COMPARED:
         context = _context_of(mentions, weights)
@@ -56,6 +55,7 @@ def choose_towns(texts: Iterable[str], weights: Weights) -> list[Choice]:
         if mention.stands_out:
             plain.setdefault(town.row, choice)
         elif choice.sure or town.population >= 5 * _CITY:
+            # A name among other words is a last resort, and no evidence of where the ads are.
             embedded.setdefault(town.row, Choice(town, sure=False))
     return _without_districts(list((plain or embedded).values())[:MOST_PLACES], mentions)
 

@@ -7,6 +7,7 @@ from lookalike.documents import Document
 from lookalike.facts.gazetteer import Kind
 from lookalike.facts.mentions import mentions_in
 from lookalike.facts.ranks import levels_in
+from lookalike.facts.remote import is_remote
 from lookalike.facts.words import SEARCHED_CHARACTERS
 from lookalike.text.markup import plain_text
 
@@ -38,7 +39,7 @@ _HEADING_PART = re.compile(r"[|•·()]| [-–—] ")
 
 
 def document_of_text(text: str) -> Document:
-    """The text with a `title` and, where it states them, a `location`, `salary` and `level`."""
+    """The text with a `title` and, where it states them, the fields of its facts."""
     opening = plain_text(text[:SEARCHED_CHARACTERS])
     lines = [line.strip() for line in opening.splitlines() if line.strip()][:_HEADING_LINES]
     document: Document = {"text": text}
@@ -51,11 +52,12 @@ def document_of_text(text: str) -> Document:
         places = (text for text, least in _possible_places(lines, opening) if _is_town(text, least))
         if location := next(places, None):
             document["location"] = location
-    if "level" not in document and not levels_in(document.get("title", "")):
-        # A CV opens with a name, and the title follows.
-        short = [line for line in lines[1:3] if len(line) < _LONGEST_TITLE / 2 and line[-1] != "."]
-        if ranked := next(filter(levels_in, short), None):
-            document["level"] = ranked
+    # A CV opens with a name, and its title follows.
+    short = [line for line in lines[1:] if len(line) < _LONGEST_TITLE / 2 and line[-1] != "."]
+    if ranked := next(filter(levels_in, [document.get("title", ""), *short]), None):
+        document.setdefault("level", ranked)
+    if (remote := is_remote(document)) is not None:
+        document["remote"] = remote
     return document
 
 

@@ -26,21 +26,23 @@ _FIRST_NUMBER = re.compile(r"(?<![\d.,])(?<!\d )\d")
 _PAY_WORD = re.compile(
     r"salar|compensation|remunera|pay:|gehalt|vergutung|lohn|salair|sueldo|retribu|wynagrodzeni"
     r"|stawk|zarobk|pensj|зарплат|оклад|薪|工资|給"
-    r"|\b(?:wages?|pay|paying|pays|rates?|stipend|stipendio|ctc|ote|earn|ral|band \d)\b"
+    r"|\b(?:wages?|pay|paying|pays|stipend|stipendio|ctc|ote|earn|ral|band \d)\b"
+    r"|(?:hourly|daily|day|hiring) rate"
 )
 _PERKS = (
     r"bonus|relocat|reimburs|allowance|budget|revenue|funding|raised|\breferr|sign(?:ing|[- ]on)"
-    r"|voucher|credit|deposit|\brent\b|deduct|premi[ae]"
+    r"|voucher|credit|deposit|\brent(?:al)?\b|lease|deduct|premi[ae]"
 )
 _PERK_BEFORE = re.compile(
     rf"{_PERKS}|\bfees?\b|401|\bsav(?:e|ing)|tuition|insurance|dodat|differential|supplement|cost"
-    r"|increase|additional|extra\b|discount|match|worth|incentive|补|礼金|奖|带薪"
+    r"|increase|additional|extra\b|discount|match|worth|incentive|stubs|pays? for"
+    r"|补|礼金|奖|带薪"
     r"|(?:learning|education|wellness|office|travel|development|gym|equipment|phone) stipend"
 )
 _PERK_AFTER = re.compile(
     r" ?(?:(?:in|of|for|per|an?|annual|year|monthly|month|yr)\W){0,2}"
     r"(?:(?!plus|and|with|inc|base|salary|doe)\w+ )?"
-    rf"(?:{_PERKS}|stipend|arr\b|mrr\b|seed|series|hcas|high cost|towards?|off\b)"
+    rf"(?:{_PERKS}|stipend|arr\b|mrr\b|seed|series|hcas|applica|fees?\b|high cost|towards?|off\b)"
 )
 _CLAUSE_END = re.compile(r"[a-z]{3}[.!?] |[;•|]|\n\s*[-*] ?[a-z]")
 

@@ -73,7 +73,7 @@ _OTHER_SENSES = {
         r"stage (?:manager|hands?|crew|tech\w+|lighting|\d(?! mois)|door|designer)",
     ),
     "lead": (
-        r"lead (?:gen|generat\w+|qualif\w+|to|the|an?|our)",
+        r"lead (?:gen|generat\w+|qualif\w+|to cash)|(?:to|help) lead",
         r"lead (?:paint|abatement|poison\w*|based|hazards?|risk assess\w+|safe|free|acid|removal)",
         r"lead (?:smelt\w+|exposure|service line|inspector|roofer|worker|burner)",
         r"lead (?:and )?(?:copper|asbestos|zinc|mold)|(?:asbestos|mold|zinc|copper) (?:and )?lead",
@@ -93,7 +93,7 @@ _OTHER_SENSES = {
         r"(?:assistant|secretary|pa) (?:for|of) (?:the )?(?:ceo|director|president|vp|chief).*",
         r"(?:ceo|president|cto) (?:s )?(?:assistant|secretary)|director s (?:assistant|secretary)",
     ),
-    "office": (r"office of the .*|(?:ceo|president|director|cto) (?:s )?office",),
+    "office": (r"office of the .*|(?:ceo|president|director|cto) (?:s )?office(?! of)",),
     "former ex founding": (r"(?:former|ex) (?:\w+ )?c[eft]o|founding ceo",),
     "asystent asystentka assistante asistente assistenz assistentin": (
         r"as\w+ (?:\w+ ){0,2}(?:dire|ges|dyre|prez)\w+",

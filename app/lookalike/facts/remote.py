@@ -25,7 +25,7 @@ _SAYS_REMOTE = re.compile(
 _OTHER_SENSE = re.compile(
     r"remote[- ](?:sens|control|access|monitor|desktop|patient monitor|area|site|communit|camp"
     r"|operated|pilot|(?:and|&) rural)|home[- ]?based (?:care|therap|treat|famil|servic)"
-    r"|anywhere in (?!the world)"
+    r"|anywhere (?!in the world)\w"
 )
 _DENIAL_BEFORE = re.compile(
     r"\b(?:no|not|non|kein|sin|pas de|partial(?:ly)?|part(?:ly)?|some|occasional(?:ly)?|semi|hybrid"
