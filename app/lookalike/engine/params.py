@@ -113,9 +113,9 @@ class Candidates:
 class Likeness:
     """The signals' shares of the similarity: for a seed with a full text, and for a bare title."""
 
-    vector: tuple[float, float] = (0.3, 0.1)
-    terms: tuple[float, float] = (0.5, 0.3)
-    letters: tuple[float, float] = (0.2, 0.6)
+    vector: tuple[float, float] = (0.3, 0.15)
+    terms: tuple[float, float] = (0.42, 0.15)
+    letters: tuple[float, float] = (0.28, 0.7)
     # A seed with this many distinct words beside its title's has half of each.
     half_text_words: int = 8
     # A document's heaviest terms and runs of title letters; more are no better.
@@ -136,7 +136,11 @@ class Likeness:
 class Preferences:
     """Each strength is the share of its score that the least preferred document loses."""
 
-    cluster: float = 0.12
+    # Times how loosely the collection's documents lie around their centres: the noisier two
+    # vectors are, the more their sharing a cluster adds.
+    cluster: float = 0.65
+    # A bare title says little of its cluster, and keeps this share of that strength.
+    cluster_for_titles: float = 0.1
     place: float = 0.7
     level: float = 0.6
     fresh: float = 0.15

@@ -9,22 +9,26 @@ import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from lookalike.engine.arrays import Array
+from lookalike.engine.encodings import VECTOR_UNIT
 from lookalike.engine.params import Preferences as Strengths
 from lookalike.engine.sites import EARTH_RADIUS_KM, EVERYWHERE, NOWHERE, Point
 from lookalike.facts.level import LEVELS
 from lookalike.search.filters import condition_mask
 from lookalike.search.index import Index
+from lookalike.search.likeness import brevity
 from lookalike.search.options import Options
 from lookalike.search.parts import Part
 from lookalike.search.seeds import Seed
 
 _DAY = 86_400
 _OLDEST_DAYS = 3650
+_LOOSENESS_ROWS = 2000
+_LEAST_LOOSENESS = 0.1
 _UNKNOWN = 0.5  # a document that does not say lies midway between the best and the worst
 
 
@@ -53,7 +57,7 @@ class Preference:
         """All that the factors depend on of the seed."""
         return None
 
-    def factors(self, part: Part, concern: Hashable) -> Array:
+    def factors(self, part: Part, concern: Any) -> Array:
         raise NotImplementedError
 
 
@@ -66,12 +70,27 @@ class SameCluster(Preference):
     def classes(self, part: Part) -> tuple[Array, int]:
         return part.segment.clusters, len(self.index.cluster_ids)
 
-    def concern(self, seed: Seed) -> int:
-        return seed.cluster
+    def concern(self, seed: Seed) -> tuple[int, float]:
+        return seed.cluster, round(brevity(seed, self.index.model.space.params.likeness), 1)
 
-    def factors(self, part: Part, concern: Hashable) -> Array:
-        is_own = np.arange(len(self.index.cluster_ids)) == concern
-        return _scaled(is_own, self.strengths.cluster)
+    def factors(self, part: Part, concern: Any) -> Array:
+        cluster, short = concern
+        strength = self.strengths.cluster * self._looseness()
+        strength *= 1 - short * (1 - self.strengths.cluster_for_titles)
+        return _scaled(np.arange(len(self.index.cluster_ids)) == cluster, strength)
+
+    def _looseness(self) -> float:
+        """1 minus the cosine between a typical document and its centre."""
+        model = self.index.model
+
+        def measure() -> float:
+            rows = model.segment.id_key_rows[:_LOOSENESS_ROWS]
+            vectors = model.space.clustering_vectors(model.segment.encodings.vectors[rows])
+            centres = model.clusters.centres[model.segment.clusters[rows]]
+            cosine = float(np.median((vectors * centres).sum(axis=1))) / VECTOR_UNIT
+            return min(max(1 - cosine, _LEAST_LOOSENESS), 1)
+
+        return self.index.parts[0].memo.get("looseness", measure)
 
 
 class Near(Preference):
@@ -91,7 +110,7 @@ class Near(Preference):
     def concern(self, seed: Seed) -> tuple[Point, ...]:
         return () if seed.is_remote else tuple(seed.points)
 
-    def factors(self, part: Part, concern: Hashable) -> Array:
+    def factors(self, part: Part, concern: Any) -> Array:
         sites = part.segment.sites
         nearness = np.ones(len(sites.site_starts) + 2, np.float32)
         if not concern or not len(sites.site_starts):
@@ -116,7 +135,7 @@ class LikeLevel(Preference):
     def concern(self, seed: Seed) -> str | None:
         return seed.level
 
-    def factors(self, part: Part, concern: Hashable) -> Array:
+    def factors(self, part: Part, concern: Any) -> Array:
         levels = part.corpus.facts["level"].decoded
         if concern not in LEVELS:
             return np.ones(len(levels))
@@ -147,7 +166,7 @@ class Fresh(Preference):
         newest = max([days[-1] for part in self.index.parts if len(days := _days(part)[1])])
         return min(float(newest), time.time() // _DAY)
 
-    def factors(self, part: Part, concern: Hashable) -> Array:
+    def factors(self, part: Part, concern: Any) -> Array:
         ages = np.maximum(np.array(concern) - _days(part)[1], 0)
         freshness = 1 / (1 + ages / self.strengths.age_days)
         return _scaled(np.append(freshness, _UNKNOWN), self.strengths.fresh)
@@ -171,7 +190,7 @@ class Boosts(Preference):
             codes[condition_mask(alone, boost.condition, self.currency)] |= 1 << bit
         return codes, 1 << len(self.options.boosts)
 
-    def factors(self, part: Part, concern: Hashable) -> Array:
+    def factors(self, part: Part, concern: Any) -> Array:
         factors = np.ones(1)
         for boost in self.options.boosts:
             factors = np.append(factors, factors * boost.factor)
@@ -201,7 +220,7 @@ class Tables:
             tables.append(self._part.small_memo.get((key, concern), make))
         return np.concatenate(tables)
 
-    def _factors(self, preference: Preference, concern: Hashable) -> Array:
+    def _factors(self, preference: Preference, concern: Any) -> Array:
         return preference.factors(self._part, concern).astype(np.float32)
 
     def _classes(self) -> Array:

@@ -9,7 +9,7 @@ senior sr snr junior jr jnr mid entry level ii iii iv lead principal staff assoc
 chief head vp svp avp vice president deputy intern internship trainee graduate
 experienced starszy starsza młodszy młodsza stażysta praktykant werkstudent praktikum
 stagiaire confirmé sénior júnior pleno medior старший младший ведущий стажер 高级 资深 中级 初级
-实习 首席
+实习 首席 fresher
 """
 
 # Empty by themselves, but half of a trade's name in "product manager" or "full stack".
@@ -22,7 +22,8 @@ ethnicity citizenship veteran lesbian gay bisexual transgender eeo eoe affirmati
 discrimination discriminate regard regardless equal 401k pto diverse diversity inclusive
 clearance ts sci polygraph remote onsite hybrid time fulltime visa sponsorship bonus
 salary equity h1b hiring wanted urgent urgently vacancy multiple positions openings
-roles ok inc ltd llc gmbh com
+roles ok inc ltd llc gmbh com male female candidates needed required immediate shift
+1st 2nd 3rd months temporary permanent
 """
 
 # What a repost adds to a title without changing the job, as in "URGENT: Welder (m/f/d) - Remote".
