@@ -1,4 +1,4 @@
-"""Runs revisions on the service's connection or, from the `alembic` command, on the configured database."""
+"""Runs revisions on the service's connection, or for `alembic` on the configured database."""
 
 from alembic import context
 

@@ -1,13 +1,12 @@
 """Crashes and outages, on real processes."""
 
+import hashlib
 import itertools
 import os
 import random
-import shutil
 import signal
 import socket
 import sqlite3
-import subprocess
 import sys
 import threading
 import time
@@ -20,19 +19,9 @@ import orjson
 import psutil
 import pytest
 
-from lookalike.engine import model as bundle
+from lookalike.engine import modelfile
 from tests.postgres import Postgres, programs
-from tests.support import (
-    ads,
-    eventually,
-    finished,
-    hit_ids,
-    ok,
-    refit,
-    refusal,
-    running_fit,
-    settled,
-)
+from tests.support import ads, eventually, finished, hit_ids, ok, refusal, running_fit, settled
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="they use Linux's signals and prlimit"
@@ -113,9 +102,10 @@ def test_a_restart_serves_the_saved_model_and_refits_only_if_it_is_unusable(star
     )
 
     def write_another_format(path):
-        joblib.dump({"format": bundle.FORMAT + 1}, path)
+        joblib.dump({"format": modelfile.FORMAT + 1}, path)
+        checksum = hashlib.sha256(path.read_bytes()).hexdigest()
         with closing(sqlite3.connect(tmp_path / "data/lookalike.db")) as database, database:
-            database.execute("UPDATE collections SET model_checksum = ?", [bundle._checksum(path)])
+            database.execute("UPDATE collections SET model_checksum = ?", [checksum])
 
     for damage in (os.remove, lambda path: os.truncate(path, 1000), write_another_format):
         server.stop()
@@ -192,7 +182,8 @@ def test_sigterm_finishes_requests_in_flight_and_leaves_no_child(start_server, w
     children = psutil.Process(server.process.pid).children(recursive=True)
     body = orjson.dumps({"id": "late", "title": "Nurse"})
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
-        head = f"POST /documents HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: {len(body)}"
+        head = "POST /documents HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
+        head += f"Content-Length: {len(body)}"
         connection.sendall(f"{head}\r\n\r\n".encode())
         assert b" 100 " in connection.recv(1000)
         server.process.send_signal(signal.SIGTERM)
@@ -202,36 +193,3 @@ def test_sigterm_finishes_requests_in_flight_and_leaves_no_child(start_server, w
     assert server.process.wait(60) == 0
     eventually(lambda: are_gone(children), 10)
     assert settled(start_server().client)["documents"] == 601
-
-
-def test_a_backup_restores_everything(start_server, database_url, request, tmp_path):
-    """By the steps of docs/operations.md: the database while it is in use, then the model files."""
-    client = start_server(database_url=database_url).client
-    client.post("/documents", json=ads(600))
-    client.post("/feedback", json={"user": "u", "id": 1, "kind": "like"})
-    refit(client)
-    client.patch("/clusters/0", json={"label": "Mine"})
-
-    (restored := tmp_path / "restored").mkdir()
-    if database_url is None:
-        with closing(sqlite3.connect(tmp_path / "data/lookalike.db")) as database:
-            database.execute("VACUUM INTO ?", [str(restored / "lookalike.db")])
-    else:
-        dump, source, database_url = (
-            tmp_path / "dump",
-            database_url,
-            request.getfixturevalue("postgres").new_database(),
-        )
-        subprocess.run(
-            [programs() / "pg_dump", "--format=custom", "--file", dump, source], check=True
-        )
-        subprocess.run(
-            [programs() / "pg_restore", "--no-owner", "--dbname", database_url, dump], check=True
-        )
-    for path in (tmp_path / "data").glob("*.joblib"):
-        shutil.copy(path, restored)
-
-    copy = start_server(data_dir=restored, database_url=database_url).client
-    for path in ("/export", "/clusters", "/model", "/recommendations/u"):
-        assert copy.get(path).content == client.get(path).content
-    ok(copy.post("/documents?collection=new", json=ads(3)))

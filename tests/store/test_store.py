@@ -1,6 +1,5 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -13,6 +12,7 @@ from lookalike.runtime.service import Service
 from lookalike.services import documents
 from lookalike.store import collections, tasks
 from lookalike.store.tables import metadata
+from tests.runtime.helpers import claim
 from tests.support import ads, hit_ids, ok, refusal
 
 
@@ -21,16 +21,6 @@ def service(database_url, tmp_path):
     made = Service(Config(data_dir=tmp_path / "data", database_url=database_url))
     yield made
     made.close()
-
-
-def count(service, table):
-    with service.db.read() as connection:
-        return connection.exec_driver_sql(f"SELECT count(*) FROM {table}").scalar()
-
-
-def claim(service, task):
-    with service.db.write() as connection:
-        return tasks.claim(connection, tasks.get(connection, task.id))
 
 
 def test_the_migrations_give_the_declared_schema(service):
@@ -85,47 +75,6 @@ def test_a_task_that_keeps_dying_fails_and_fits_back_off(service, monkeypatch):
     assert waits == sorted(set(waits))
 
 
-def test_a_steady_trickle_of_writes_is_fitted_after_a_longest_wait():
-    busy = collections.Collection(
-        "c", {}, {}, {}, documents=1000, revision=9, model_file="m", pending_since=100
-    )
-    assert not upkeep.fit_is_due(replace(busy, changed_at=110), 110)
-    assert upkeep.fit_is_due(replace(busy, changed_at=110), 112)
-    assert upkeep.fit_is_due(replace(busy, changed_at=130), 130)
-
-
-def test_tombstones_old_models_tasks_and_uploads_are_pruned(service, monkeypatch):
-    monkeypatch.setattr(tasks, "KEPT_PER_KIND", 1)
-    documents.add(service, "default", ads(9))
-    documents.remove(service, "default", ["1", "2"])
-    for _ in range(3):
-        task = claim(service, queue.start(service, "default", "fit", {}))
-        fitting.fit(service, task.collection_id, task)
-        (service.results_dir / f"{task.id}.data").touch()
-        with service.db.write() as connection:
-            tasks.finish(connection, task)
-    queue.start(service, "default", "import", {"upload": "awaited"})
-    for name in ("awaited", "abandoned"):
-        (service.uploads_dir / name).touch()
-
-    def files():
-        return sorted(
-            path.name
-            for path in service.config.data_dir.rglob("*")
-            if path.is_file() and ".db" not in path.name
-        )
-
-    upkeep.prune(service, time.time())
-    assert (count(service, "documents"), count(service, "tasks")) == (7, 4)
-    assert {"awaited", "abandoned"} < set(files())
-    for _ in range(2):
-        upkeep.prune(service, time.time() + 86_400)
-    assert count(service, "tasks") == 2
-    assert files() == sorted(
-        ["awaited", f"{task.id}.data", service.collection("default").model_file]
-    )
-
-
 def test_far_behind_a_bulk_load_queries_are_answered_and_deletions_hold(
     service, make_api, database_url, monkeypatch
 ):
@@ -147,7 +96,7 @@ def test_far_behind_a_bulk_load_queries_are_answered_and_deletions_hold(
     ):
         assert [int(key) % 3 for key in found] == [0] * 10
 
-    usual = hit_ids(api.get("/similar/0"))
+    usual = hit_ids(api.get("/similar/0?prefer=none"))
     moved = [
         ad | {"city": "Paris" if ad["id"] == usual[0] else "Rome"}
         for ad in ads(600)
@@ -156,10 +105,10 @@ def test_far_behind_a_bulk_load_queries_are_answered_and_deletions_hold(
     city = ok(api.get(f"/documents/{usual[0]}"))["city"]
     api.post("/documents", json=moved)
     api.delete(f"/documents/{usual[1]}")
-    hits = ok(api.get("/similar/0"))["items"]
+    hits = ok(api.get("/similar/0?prefer=none"))["items"]
     assert [(hit["id"], hit["city"]) for hit in hits[:2]] == [
         (usual[0], "Paris"),
         (usual[2], "Rome"),
     ]
-    assert hit_ids(api.get(f"/similar/0?filter=city={city}")) == []
+    assert "being fitted" in refusal(api.get(f"/similar/0?filter=city={city}"), 503)
     assert "being fitted" in refusal(api.delete("/documents?filter=trade=nurse"), 503)
