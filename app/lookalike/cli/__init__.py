@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from lookalike.cli import analyses, backup, keys, models, serving, similar, transfer
+from lookalike.cli import analyses, backup, evaluations, keys, models, serving, similar, transfer
 from lookalike.errors import DatabaseUnavailable, LookalikeError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for commands in (
     similar.commands,
     models.commands,
     analyses.commands,
+    evaluations.commands,
     backup.commands,
 ):
     app.add_typer(commands)

@@ -12,7 +12,7 @@ from lookalike.runtime.runner import Runner
 from lookalike.runtime.service import Service
 from lookalike.runtime.storage import Role
 from lookalike.runtime.upkeep import Upkeep
-from lookalike.services import groups, imports, maps, models, topics
+from lookalike.services import evaluations, groups, imports, maps, models, topics
 from lookalike.store import tasks
 from lookalike.store.tasks import Task
 
@@ -23,6 +23,7 @@ HANDLERS: dict[str, Callable[[queue.RunningTask], Any]] = {
     "groups": groups.run,
     "topics": topics.run,
     "map": maps.run,
+    evaluations.KIND: evaluations.run,
 }
 # Task processes start from a process that has imported these once.
 _PRELOADED = [__name__, "pyarrow.compute", "scipy.optimize", "sklearn.cluster"]

@@ -1,0 +1,1 @@
+"""Measuring lists: against labels and feedback before launch, and by their clicks after it."""

@@ -1,0 +1,47 @@
+"""Plain TF-IDF cosine, the method that a board could write in an afternoon."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+from scipy import sparse
+
+from lookalike.engine.arrays import Array, Sparse
+from lookalike.search.index import Index
+from lookalike.search.plan import Plan
+from lookalike.search.scoring import Scored, Scorer
+from lookalike.search.seeds import Seed
+from lookalike.text.tokens import KIND_BITS, WORD
+
+
+class Tfidf:
+    """Over the stemmed words of a freshly fitted index, so that no language handicaps it."""
+
+    name = "TF-IDF"
+
+    def __init__(self, index: Index) -> None:
+        # It takes a second to import, which a server that never evaluates is spared.
+        from sklearn.feature_extraction.text import TfidfTransformer
+
+        words = index.model.segment.corpus.words
+        counts = words.matrix.astype(np.float32)[:, (words.terms & KIND_BITS) == WORD]
+        if counts.nnz:
+            counts = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+        self._rows: Sparse = sparse.csr_array(counts)
+        self._postings: Sparse = self._rows.T.tocsr()
+
+    def cosines(self, row: int) -> Array:
+        return np.asarray((self._rows[[row]] @ self._postings).toarray()[0])
+
+
+class FixedScorer(Scorer):
+    """Offers given scores to the engine's own selection, so both methods keep the same rules."""
+
+    def __init__(self, plan: Plan, seed: Seed, scores: Array) -> None:
+        super().__init__(plan, seed)
+        self._scores = scores
+
+    def best_first(self, barred_companies: Collection[int] = ()) -> Iterator[Scored]:
+        rows = np.flatnonzero(self.passing & (self._scores > 0))
+        for row in rows[np.argsort(-self._scores[rows])]:
+            score = float(self._scores[row])
+            yield score, score, int(row)
