@@ -42,15 +42,15 @@ def test_one_position_has_poisson_s_interval():
     assert (rate.low, rate.high) == pytest.approx((0.04795, 0.1839), abs=1e-4)
 
 
-@pytest.mark.parametrize("days", [1, 3, 7, 20])
+@pytest.mark.parametrize("days", [1, 7, 14])
 def test_bursts_of_clicks_raise_no_false_alarm(days):
     chance, alarms, held = np.random.default_rng(days), 0, 0
-    for _ in range(150):
+    for _ in range(400):
         result = reported(*bursts(chance, "a", days, 0.05), *bursts(chance, "b", days, 0.05))
         alarms += result.comparisons[0].better is not None
         held += result.items[0].clicks_per_list.low < 0.25 < result.items[0].clicks_per_list.high
-    assert alarms / 150 <= 0.08
-    assert held / 150 >= 0.92
+    assert alarms / 400 <= 0.08
+    assert held / 400 >= 0.92
 
 
 @pytest.mark.parametrize("days", [2, 14])

@@ -19,6 +19,7 @@ from lookalike.evaluate.metrics import LIST_LENGTH
 from lookalike.evaluate.truths import Trial
 from lookalike.search import kernels
 from lookalike.search.likeness import shares_for, similarities
+from lookalike.search.seeds import Seed
 
 Weights = dict[str, float]
 
@@ -32,7 +33,7 @@ _LEAST_STEP = 0.005
 _MULTIPLES = (0.25, 0.5, 1, 2, 4)
 # No preference is absolute, or any nearby ad would beat the same job elsewhere.
 _STRENGTHS = (0, 0.15, 0.3, 0.5, 0.7, 0.9)
-_SCALES = {
+_SCALES: dict[str, dict[str, Sequence[float]]] = {
     "place": {"distance_km": (5, 10, 25, 50, 100, 250)},
     "fresh": {"age_days": (3, 10, 30, 90)},
 }
@@ -93,7 +94,8 @@ def _choices(bench: Bench) -> dict[str, Sequence[float]]:
     choices: dict[str, Sequence[float]] = {}
     for preference in bench.plan(bench.weights).preferences:
         if preference.name == "cluster" or bench.truth.tunes_preferences:
-            choices |= {preference.name: _STRENGTHS} | _SCALES.get(preference.name, {})
+            choices[preference.name] = _STRENGTHS
+            choices |= _SCALES.get(preference.name, {})
     choices |= dict.fromkeys(_signals(bench), _MULTIPLES)
     fixed = bench.options.weights.model_dump() if bench.options.weights else {}
     settable = RankingWeights.model_fields.keys() - fixed.keys()
@@ -122,7 +124,7 @@ class _Pools:
         extremes = [dict.fromkeys(strengths, end) for end in (_STRENGTHS[0], _STRENGTHS[-1])]
         plans = [bench.plan(RankingWeights(**self.present | each)) for each in ({}, *extremes)]
 
-        self._pools = []
+        self._pools: list[tuple[Seed, Array]] = []
         self._relevant = np.zeros((len(trials), _POOL * len(plans)), bool)
         for trial in reported(trials, progress, 0, 0.3, "Gathering candidates"):
             scorers = [bench.scorer(trial, plan) for plan in plans]

@@ -35,7 +35,7 @@ def between(
     connection: Connection, collection_id: int, first_day: int, last_day: int
 ) -> list[tuple[int, str, str, int, int]]:
     """Each a day, a profile, a kind, a position and their count."""
-    query = select(table.c["day", "profile", "kind", "position", "count"]).where(
+    query = select(*table.c["day", "profile", "kind", "position", "count"]).where(
         table.c.collection_id == collection_id, table.c.day.between(first_day, last_day)
     )
     return [tuple(row) for row in connection.execute(query)]
