@@ -178,15 +178,16 @@ def _join_areas_to_towns(spans: list[_Span], group: int) -> list[Mention]:
             if _contradicts(span, last):
                 countries = frozenset(e.country for e in span.entries if e.kind < Kind.COUNTY)
                 mentions[-1] = last._replace(said_to_be_in=countries)
-                if _is_code(span):
+                if _is_code(span.words):
                     continue  # "Galway, NY" is not in New York City either.
-        if entries := _meanings_alone(span):
+        if entries := _meanings_alone(span.words):
             mentions.append(Mention(" ".join(span.words), entries, group, span.plain))
     return [mention for mention in mentions if not _is_ordinary(mention)]
 
 
-def _meanings_alone(span: _Span) -> tuple[Entry, ...]:
-    entries = span.entries
+@lru_cache(maxsize=8192)
+def _meanings_alone(words: tuple[str, ...]) -> tuple[Entry, ...]:
+    entries = entries_named(words)
     countries = {entry.row for entry in entries if entry.kind == Kind.COUNTRY}
     if countries:
         # "Singapore" is a city too, but "Mexico" is not Mexico City, nor "US" a French village.
@@ -194,7 +195,7 @@ def _meanings_alone(span: _Span) -> tuple[Entry, ...]:
     # A town that is much of the area of its name is what the name means: "New York", "Berlin".
     towns = [entry for entry in entries if entry.kind == Kind.TOWN and entry.population > _LARGE]
     entries = tuple(entry for entry in entries if not any(_fills(town, entry) for town in towns))
-    if _is_code(span) and span.words not in _COUNTRY_CODES:
+    if _is_code(words) and words not in _COUNTRY_CODES:
         # A code such as "IN" or "CA" means an area only after a town.
         entries = tuple(entry for entry in entries if entry.kind == Kind.TOWN or not entry.alias)
     return entries
@@ -211,8 +212,8 @@ def _rivals_country(entry: Entry, countries: set[int]) -> bool:
     return not entry.alias if entry.country in countries else entry.population > _LARGE
 
 
-def _is_code(span: _Span) -> bool:
-    return len("".join(span.words)) <= 3
+def _is_code(words: tuple[str, ...]) -> bool:
+    return len("".join(words)) <= 3
 
 
 def _narrowed(mention: Mention, span: _Span, areas: set[int]) -> tuple[Entry, ...]:
@@ -228,14 +229,14 @@ def _narrowed(mention: Mention, span: _Span, areas: set[int]) -> tuple[Entry, ..
         inside = tuple(entry for entry in inside if entry.kind == Kind.TOWN)  # "Ontario, CA"
     # "Amsterdam, New York" lists two cities far more often than it means the small town.
     famous = _largest_town(mention.entries) > max(_WELL_KNOWN, 30 * _largest_town(inside))
-    is_city = _largest_town(span.entries) > _WELL_KNOWN and not _is_code(span)
+    is_city = _largest_town(span.entries) > _WELL_KNOWN and not _is_code(span.words)
     return () if famous and is_city else inside
 
 
 def _contradicts(span: _Span, mention: Mention) -> bool:
     """Whether the span is surely a region or country, so that the town is one that we lack."""
     wide = max([e.population for e in span.entries if e.kind < Kind.COUNTY], default=0)
-    is_area = wide > (1 if _is_code(span) else 20) * _largest_town(span.entries)
+    is_area = wide > (1 if _is_code(span.words) else 20) * _largest_town(span.entries)
     sure = is_area and span.plain and span.follows and mention.plain
     return sure and not mention.qualified and _largest_town(mention.entries) < _WELL_KNOWN
 

@@ -1,8 +1,10 @@
 """Which town each mention means, given where the collection's ads are."""
 
 import math
+import operator
 from collections.abc import Callable, Iterable
-from itertools import pairwise
+from functools import lru_cache
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from lookalike.facts.gazetteer import Entry, Kind, kilometres, population_of
@@ -95,12 +97,23 @@ def _context_of(mentions: list[Mention], weights: Weights) -> _Context:
 def _choose(mention: Mention, weights: Weights, context: _Context) -> Choice:
     if len(mention.entries) == 1:
         return Choice(mention.entries[0], sure=True)
-    odds = [_odds(entry, weights) for entry in mention.entries]
+    entries, odds = _contenders(mention.entries, weights)
     if context.towns or context.areas:
-        for at, entry in enumerate(mention.entries):
-            odds[at] *= _support(mention, entry, context)
+        support = [_support(mention, entry, context) for entry in entries]
+        odds = tuple(map(operator.mul, odds, support))
     best = max(odds)
-    return Choice(mention.entries[odds.index(best)], sure=best > _SURE * sum(odds))
+    return Choice(entries[odds.index(best)], sure=best > _SURE * sum(odds))
+
+
+@lru_cache(maxsize=4096)
+def _contenders(
+    entries: tuple[Entry, ...], weights: Weights
+) -> tuple[tuple[Entry, ...], tuple[float, ...]]:
+    """The namesakes that the rest of a location could make the likeliest, with their odds."""
+    odds = [_odds(entry, weights) for entry in entries]
+    least = max(odds) / _NAMED_AREA_ODDS
+    in_reach = [chance >= least for chance in odds]
+    return tuple(compress(entries, in_reach)), tuple(compress(odds, in_reach))
 
 
 def _odds(entry: Entry, weights: Weights) -> float:
