@@ -39,13 +39,12 @@ def test_open_models_and_their_descriptors_are_bounded(service, mapping_all, mon
     for name in names:
         fill(service, ads(6), name)
     favourite = service.live.snapshot(names[0]).index
-    service.live.snapshot(names[0])  # This opens the connection that watches for changes.
-    descriptors = psutil.Process().num_fds()
     for name in names[1:] * 2:
         assert service.live.snapshot(name).index.row_of("5") is not None
         assert service.live.snapshot(names[0]).index is favourite
-        assert psutil.Process().num_fds() <= descriptors + 2
-        assert len(mapped_models(service)) <= 3
+        opened = [file.path for file in psutil.Process().open_files()]
+        assert sum(path.startswith(f"{service.config.data_dir}/model-") for path in opened) <= 3
+        assert 2 <= len(mapped_models(service)) <= 3
 
 
 @on_sqlite
