@@ -18,6 +18,7 @@ import Stemmer
 import xxhash
 from numpy.typing import NDArray
 
+from lookalike.text.function_words import FUNCTION_WORDS
 from lookalike.text.languages import STEMMERS, stop_words_of
 from lookalike.text.markup import normalised, plain_text
 from lookalike.text.pieces import split_on_blanks
@@ -283,4 +284,5 @@ def tokeniser_for(
 @cache
 def stemmer_version() -> str:
     """Another version may cut words elsewhere, and its terms would then match no stored one."""
-    return f"{Stemmer.version()} {version('pystemmer')} {version('stopwordsiso')}"
+    stop_lists = xxhash.xxh3_64_hexdigest(repr(FUNCTION_WORDS).encode())
+    return f"{Stemmer.version()} {version('pystemmer')} {stop_lists}"
