@@ -29,7 +29,7 @@ DAY_SECONDS = 86_400
 
 # Where an object keeps its name, best first, without letter case and punctuation.
 NAME_KEYS = ["name", "displayname", "companyname", "legalname", "label", "title", "rendered"]
-NAME_KEYS += ["text", "value"]
+NAME_KEYS += ["text", "value", "nom", "libelle", "nombre", "nome", "nazwa"]
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")

@@ -114,6 +114,23 @@ REPLIES = {
             }
         ]
     },
+    "a summary deep down": [
+        {
+            "id": 7,
+            "descriptor": {
+                "PositionTitle": "Chef",
+                "OrganizationName": "Acme",
+                "Places": [{"CityName": "Leeds"}],
+                "Remuneration": [{"Description": "Per Hour"}],
+                "FormattedDescription": [{"Label": "Teaser"}],
+                "Details": {"JobSummary": "Cook"},
+            },
+        }
+    ],
+    "a text in two forms": [
+        PLAIN | {"description": {"text": "Cook", "html": "<p>Cook</p>"}, "hq": {"city": "York"}}
+    ],
+    "prefixed": [{f"job_{name}": value for name, value in CHEF.items()}],
     "references": {
         "@graph": [
             {"@type": "Organization", "@id": "#org", "name": "Acme"},
@@ -138,6 +155,17 @@ def test_the_ad_is_found_however_it_is_wrapped(read, shape):
     result = read(json.dumps(REPLIES[shape]), "a.json")
     assert [fields(ad, CHEF) for ad in result.documents] == [CHEF]
     assert not result.report.incomplete
+
+
+def test_ads_that_are_keyed_instead_of_listed(read):
+    keyed = {"a": PLAIN, "b": {"id": 8, "title": "Nurse"}}
+    for reply in (keyed, {"data": {"jobs": keyed}}):
+        assert read(json.dumps(reply), "a.json").titles == ["Chef", "Nurse"]
+
+
+def test_a_legal_notice_among_the_ads_is_no_lost_ad(read):
+    report = read(json.dumps([{"legal": "Link back to us"}, PLAIN]), "a.json").report
+    assert (report.rejected, report.incomplete) == (1, None)
 
 
 def test_nested_xml(read):
@@ -179,5 +207,4 @@ def test_a_whole_reply_is_not(read):
 
 def test_an_old_excel_file(case):
     expected = {"id": "7", "title": "Café chef", "price": 1.234, "posted_at": "2027-01-02"}
-    result = case("excel-97.xls")
-    assert (result.documents, "in row 3" in result.warnings) == ([expected], True)
+    assert case("excel-97.xls").documents == [expected]

@@ -21,7 +21,7 @@ USUAL_NAMES = {
         "title",
         "jobtitle businesstitle positiontitle postingtitle adtitle vacancytitle roletitle jobname"
         " positionname position headline heading titel stellentitel titre intitule titulo titolo"
-        " tytul stanowisko puesto poste",
+        " tytul stanowisko puesto poste jobopeningname",
         "role job vacancy designation subject name",
     ),
     "text": (
@@ -31,7 +31,7 @@ USUAL_NAMES = {
         "jobdescription fulldescription jobtext adtext fulltext contentencoded content jobdesc desc"
         " beschreibung stellenbeschreibung descripcion descricao descrizione omschrijving opis",
         "descriptionhtml jobdescriptionhtml contenthtml",
-        "descriptiontext descriptionplain contenttext jobdescriptions descriptions sections",
+        "descriptiontext descriptionplain contenttext contents jobdescriptions sections",
         "details jobdetails summary jobsummary snippet excerpt",
     ),
     "company": (
@@ -44,7 +44,7 @@ USUAL_NAMES = {
         "city",
         "town jobcity locality stadt ort ville ciudad miasto location joblocation",
         "+cityname +addresslocality +municipality +locations +locationname +positionlocationdisplay"
-        " +areaname +office",
+        " +areaname +office +locationstext +lieutravail",
     ),
     "category": (
         "category",
@@ -54,7 +54,7 @@ USUAL_NAMES = {
     "url": (
         "url",
         "joburl link joblink adurl postingurl absoluteurl permalink redirecturl applyurl",
-        "+positionuri +careersurl +webpageurl",
+        "+applylink +positionuri +careersurl +webpageurl",
     ),
     "price": ("price", "rent preis prix precio"),
     "salary": ("salary", "annualsalary pay wage gehalt salaire salario"),
@@ -63,7 +63,8 @@ USUAL_NAMES = {
         "postedat",
         "dateposted posteddate postingdate postdate postedon posted publishedat published pubdate"
         " publicationdate datepublished firstpublished date datum fecha createdat created",
-        "+publicationstartdate +publishedon +releaseddate +createdon +updated +updatedat",
+        "+publicationstartdate +publishedon +releaseddate +createdon +datecreation +updated"
+        " +updatedat",
     ),
     "expires_at": (
         "expiresat",
@@ -81,7 +82,6 @@ _ENDINGS = {"title": "title", "text": "description"}
 # Inside another object these are that object's own, as in company.id and location.name.
 _OUTER_FIELDS = ("id", "title", "url", "price", "images")
 _OTHER_PARTIES = ("company", "employer", "contact", "author", "user", "recruiter", "embedded")
-_PLACE_FIELDS = ("city", "lat", "lon")
 
 _TIERS = {
     field: [tier.replace("+", "").split() for tier in tiers] for field, tiers in USUAL_NAMES.items()
@@ -150,17 +150,20 @@ def resolve_mapping(columns: Sequence[str], mapping: Mapping[str, str]) -> dict[
 def candidates(field: str, columns: Sequence[str], parents: Mapping[str, str] = {}) -> list[str]:
     """The columns that have the best claim to be a field. `parents` has the nested ones."""
     outer = {column: _plain(column) for column in columns if column not in parents}
+    best = _best_named(field, outer, parents)
+    if field in _OUTER_FIELDS or (best and field != "city"):
+        return best
+    # The town within a location is better than the location's whole name.
+    within = f"{best[0]}." if best and not is_doubtful(best[0]) else ""
     inner = {}
-    for column in columns if field not in _OUTER_FIELDS else ():
-        if column in parents and not _is_about_another(field, parents[column]):
-            inner[column] = bare(column.removeprefix(parents[column]))
+    for column in columns:
+        if column in parents and column.startswith(within):
+            name = _plain(column.removeprefix(parents[column]))
             if usual_field(column) == field:
                 inner[column] = bare(column)
-    # The town within a location is better than the location's whole name.
-    for names in [outer | inner] if field in _PLACE_FIELDS else [outer, inner]:
-        if fitting := _best_named(field, names):
-            return fitting if fitting[0] in outer else fitting[:1]
-    return []
+            elif not _is_about_another(field, name, parents[column]):
+                inner[column] = name
+    return _best_named(field, inner, parents)[:1] or best
 
 
 def listed(columns: Sequence[str], most: int = 60) -> str:
@@ -168,19 +171,25 @@ def listed(columns: Sequence[str], most: int = 60) -> str:
     return ", ".join(names) + (f" and {len(columns) - most} more" if len(columns) > most else "")
 
 
+@lru_cache(maxsize=4096)
 def _plain(column: str) -> str:
-    return bare(_UNIT.sub("", column[:200]))
+    name = bare(_UNIT.sub("", column[:200]))
+    # Some sources put "job" before every name: job_latitude.
+    is_prefixed = name not in _FIELD_OF and _FIELD_OF.get(name[3:], "id") not in VITAL_FIELDS
+    return name.removeprefix("job") if is_prefixed else name
 
 
-def _is_about_another(field: str, parent: str) -> bool:
-    """An employer has a description and a city too, and a category has a description."""
+def _is_about_another(field: str, name: str, parent: str) -> bool:
+    """An employer has a city too, and anything has a description."""
     if field != "company" and bare(parent).startswith(_OTHER_PARTIES):
         return True
+    if field == "text":
+        return not name.startswith(("job", "sections"))
     owner = usual_field(parent.partition(".")[0])
-    return owner not in (None, field, "title") and not (owner == "city" and field in _PLACE_FIELDS)
+    return owner not in (None, field, "title") and not (owner == "city" and field in ("lat", "lon"))
 
 
-def _best_named(field: str, names: Mapping[str, str]) -> list[str]:
+def _best_named(field: str, names: Mapping[str, str], parents: Mapping[str, str]) -> list[str]:
     tiers = [
         [column for usual in tier for column, name in names.items() if name == usual]
         for tier in _TIERS[field]
@@ -193,5 +202,6 @@ def _best_named(field: str, names: Mapping[str, str]) -> list[str]:
             for column, name in names.items()
             if name.endswith(ending) and not name.startswith(_OTHER_PARTIES)
         ]
-        tiers.insert(-1, [column for column in alike if len(column.split()) <= 4])
+        plain = [c for c in alike if len(c.split()) <= 4 and c not in parents.values()]
+        tiers.insert(-1, plain)
     return next(filter(None, tiers), [])

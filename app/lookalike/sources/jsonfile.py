@@ -164,6 +164,8 @@ def _lists(holder: Record, path: Path) -> Iterator[tuple[Rank, Path, Record]]:
     for key, member in holder.items():
         if bare(key).startswith(("error", "graph")):
             continue
+        if isinstance(member, dict) and not is_titled and (rows := _rows_of_table(member)):
+            member = holder[key] = rows
         if isinstance(member, dict) and not is_titled and len(path) < _MAX_WRAPPERS:
             yield from _lists(member, (*path, key))
         elif isinstance(member, list):
@@ -191,7 +193,7 @@ def _rank(key: str, members: list[Any]) -> Rank:
 
 
 def _rows_of_table(value: Record) -> list[Record] | None:
-    """The ads of a table that pandas saved as names and rows, by column, or by row label."""
+    """The ads of a table that is saved as names and rows, by column, or by key, as pandas does."""
     names, rows = value.get("columns"), value.get("data")
     if isinstance(names, list) and isinstance(rows, list):
         if all(isinstance(row, list) and len(row) == len(names) for row in rows):
@@ -201,7 +203,8 @@ def _rows_of_table(value: Record) -> list[Record] | None:
     if not members or not all(isinstance(member, dict) for member in members):
         return None
     labels = members[0].keys()
-    if all(map(str.isdecimal, labels)) and all(member.keys() == labels for member in members):
+    is_by_column = all(member.keys() == labels for member in members)
+    if labels and is_by_column and all(map(str.isdecimal, labels)):
         return [{name: column[label] for name, column in value.items()} for label in labels]
-    is_ad = [any(isinstance(ad.get(name), str) for name in ("title", "text")) for ad in members]
-    return members if all(is_ad) and all(map(str.isdecimal, value)) else None
+    is_keyed = len(members) > 1 or all(map(str.isdecimal, value))
+    return members if is_keyed and all("title" in ad or "text" in ad for ad in members) else None

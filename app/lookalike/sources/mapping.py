@@ -92,7 +92,7 @@ class Mapper:
         is_titled_only = document.keys().isdisjoint(("text", *TEXT_ALIASES))
         if is_titled_only and _TOTALS.fullmatch(str(document.get("title"))):
             raise InvalidInput("it is a row of totals", "not_an_ad")
-        if not document:
+        if not document or plan.found.keys().isdisjoint(columns.VITAL_FIELDS):
             raise InvalidInput("a document needs a 'title' or a 'text'", "not_an_ad")
         if plan.repairs:
             with suppress(InvalidInput):

@@ -1,6 +1,7 @@
 """Nested records: the ad within its wrapper, its values by path, and its sections as one text."""
 
 import html
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,6 +11,7 @@ from lookalike.sources.records import Record
 
 _MAX_DEPTH = 5
 _HEADINGS = ("name", "title", "heading", "label")
+_FORM = re.compile("html|rendered|raw|plain|markdown|text(formatted)?")  # of one and the same text
 
 
 def has_names(keys: Iterable[str], vague_too: bool = False) -> bool:
@@ -41,7 +43,7 @@ def flattened(record: Record) -> tuple[Record, dict[str, str]]:
     for parent, value, depth in waiting:
         for key, member in _members(value).items():
             path = f"{parent}.{key}"
-            if path in flat or len(parents) == MAX_COLUMNS:
+            if member in (None, []) or path in flat or len(parents) == MAX_COLUMNS:
                 continue
             flat = flat if parents else dict(record)
             flat[path], parents[path] = member, parent
@@ -54,12 +56,11 @@ def joined(value: Any, depth: int = 0) -> str:
     """The text of sections, such as [{"name": "Your tasks", "value": "<p>Cook</p>"}]."""
     if isinstance(value, dict):
         headings = [key for key in value if bare(key) in _HEADINGS and len(value) > 1]
+        forms = [key for key in value if _FORM.fullmatch(bare(key)) and value[key]]
         parts = [f"<h3>{html.escape(joined(value[key], _MAX_DEPTH))}</h3>" for key in headings]
-        value = parts + [value[key] for key in value if key not in (*headings, "id", "type")]
+        value = parts + [value[key] for key in value if key not in (*headings, *forms[1:], "id")]
     if isinstance(value, list) and depth < _MAX_DEPTH:
-        # One text often comes in two forms, which may be the same.
-        texts = dict.fromkeys(joined(member, depth + 1) for member in value)
-        return "\n".join(filter(None, texts))
+        return "\n".join(filter(None, (joined(member, depth + 1) for member in value)))
     return value.strip() if isinstance(value, str) else ""
 
 

@@ -76,11 +76,13 @@ def _unpacked(source: Source) -> io.BytesIO:
 
 
 def _lines(sheet: CalamineSheet) -> Iterator[tuple[int, Cells]]:
-    for row, cells in enumerate(sheet.iter_rows() if sheet.start else (), 1):
+    if sheet.start is None:
+        return
+    for row, cells in enumerate(sheet.iter_rows(), 1):
         while cells and isinstance(cells[-1], str) and not cells[-1].strip():
             cells.pop()
         if cells:
-            yield row, cells
+            yield row, [""] * sheet.start[1] + cells  # it leaves out empty first columns
 
 
 @contextmanager
