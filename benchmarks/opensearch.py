@@ -14,7 +14,7 @@ import orjson
 from benchmarks.harness import BATCH
 from tests.support import eventually, free_port, ok
 
-ANALYZERS = {"en": "english", "zh": "cjk", "pl": "standard"}
+ANALYZERS = {"en": "english", "de": "german", "zh": "cjk", "pl": "standard"}
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def opensearch():
     """A client, and the server's process."""
     if "OPENSEARCH_PREFIX" not in os.environ:
         sys.exit(
-            "Run `micromamba create -p DIR -c conda-forge opensearch`, and set OPENSEARCH_PREFIX=DIR"
+            "Run `micromamba create -p DIR -c conda-forge opensearch`; set OPENSEARCH_PREFIX=DIR"
         )
     prefix = Path(os.environ["OPENSEARCH_PREFIX"])
     home, port = prefix / "libexec/opensearch", free_port()

@@ -1,44 +1,136 @@
-"""The columns that `benchmarks.quality --baselines` adds."""
+"""The methods that `benchmarks.quality --baselines` adds."""
 
-from functools import partial
+from functools import cache, partial
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
 
 from benchmarks import data, opensearch, textbook
-from benchmarks.quality import precision, scores
+from lookalike.evaluate.metrics import LIST_LENGTH
 from tests.support import ok
 
-
-def add_columns(header, rows):
-    header += ["OpenSearch P@10, default / tuned", "Textbook P@10, NMI"]
-    with opensearch.opensearch() as (client, _):
-        for row in rows:
-            name = row[0]
-            documents, labels = data.labelled(name)
-            opensearch.create(client, name, data.LABELLED[name])
-            opensearch.load(client, name, opensearch.bulks(documents))
-            both = [
-                precision(partial(_hits, client, name, tuned), documents, labels)
-                for tuned in (False, True)
-            ]
-            row.append(" / ".join(f"{value:.3f}" for value in both))
-            row.append(
-                scores(
-                    textbook.method,
-                    documents,
-                    labels,
-                    data.LABELLED[name],
-                    len(set(labels.values())),
-                )[0]
-            )
+HYBRID_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
-def _hits(client, index, tuned, seed):
-    own_company = [{"term": {"company": seed["company"]}}] if seed.get("company") else []
-    query = {
-        "bool": {"must": opensearch.more_like_this(seed["id"], tuned), "must_not": own_company}
+def methods(stack):
+    """By name. OpenSearch starts when it is first needed, and stops with the stack."""
+    client = cache(lambda: stack.enter_context(opensearch.opensearch())[0])
+    return {
+        "OpenSearch": partial(OpenSearch, client, False),
+        "OpenSearch tuned": partial(OpenSearch, client, True),
+        "Notebook": Notebook,
+        "Hybrid": Hybrid,
+        "Textbook": Textbook,
     }
-    return [
-        hit["_id"]
-        for hit in ok(client.post(f"/{index}/_search", json={"query": query, "_source": False}))[
-            "hits"
-        ]["hits"]
-    ]
+
+
+class OpenSearch:
+    def __init__(self, client, tuned, documents, language, k=None):
+        self._client, self._tuned = client(), tuned
+        ok(self._client.delete("/ads?ignore_unavailable=true"))
+        opensearch.create(self._client, "ads", language)
+        keyed = [each | {"company": data.company_of(each)} for each in documents]
+        opensearch.load(self._client, "ads", opensearch.bulks(keyed))
+
+    def similar(self, seed):
+        like = opensearch.more_like_this(seed["id"], self._tuned)
+        own_company = {"term": {"company": data.company_of(seed)}}
+        return self._ids({"bool": {"must": like, "must_not": own_company}})
+
+    def search(self, text):
+        return self._ids({"match": {"title": text}})
+
+    def _ids(self, query):
+        reply = ok(self._client.post("/ads/_search", json={"query": query, "_source": False}))
+        return [hit["_id"] for hit in reply["hits"]["hits"]]
+
+
+class Cosines:
+    """A method that scores every document."""
+
+    def __init__(self, documents):
+        self.ids = [each["id"] for each in documents]
+        self.rows = {key: row for row, key in enumerate(self.ids)}
+        self._companies = np.unique(list(map(data.company_of, documents)), return_inverse=True)[1]
+
+    def similar(self, seed):
+        row = self.rows[seed["id"]]
+        is_other = self._companies != self._companies[row]
+        return self._best(np.where(is_other, self.to_row(row), -np.inf))
+
+    def search(self, text):
+        return self._best(self.to_text(text))
+
+    def _best(self, scores):
+        best = np.argsort(-scores, kind="stable")[:LIST_LENGTH]
+        return [self.ids[row] for row in best if scores[row] > -np.inf]
+
+
+class Notebook(Cosines):
+    """For ads, TF-IDF of title and text beside the title's own. For titles, of their letters."""
+
+    def __init__(self, documents, language):
+        super().__init__(documents)
+        self.titles = [each.get("title", "") for each in documents]
+        self.has_texts = any(each.get("text") for each in documents)
+        if self.has_texts:
+            words = TfidfVectorizer(sublinear_tf=True, stop_words=textbook.stop_words(language))
+            whole = words.fit_transform(map(textbook.text_of, documents))
+            blocks = [whole, 0.7 * words.fit_transform(self.titles)]
+            self._matrix = normalize(sparse.hstack(blocks, format="csr"))
+        else:
+            self._letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4))
+            self._matrix = self._letters.fit_transform(self.titles)
+
+    def to_row(self, row):
+        return self._matrix @ self._matrix[row].toarray().ravel()
+
+    def to_text(self, text):
+        return self._matrix @ self._letters.transform([text]).toarray().ravel()
+
+
+class Hybrid(Notebook):
+    """The notebook, mixed with the centred vectors that a pretrained model gives the titles."""
+
+    def __init__(self, documents, language):
+        super().__init__(documents, language)
+        distinct, positions = np.unique(self.titles, return_inverse=True)
+        vectors = encode(distinct.tolist())[positions]
+        self._centre = vectors.mean(axis=0)
+        self._vectors = normalize(vectors - self._centre)
+        self._share = 0.3 if self.has_texts else 0.7
+
+    def to_row(self, row):
+        return self._mixed(super().to_row(row), self._vectors[row])
+
+    def to_text(self, text):
+        return self._mixed(super().to_text(text), normalize(encode([text]) - self._centre)[0])
+
+    def _mixed(self, cosines, vector):
+        return (1 - self._share) * cosines + self._share * (self._vectors @ vector)
+
+
+class Textbook(Cosines):
+    def __init__(self, documents, language, k):
+        super().__init__(documents)
+        self._matrix, self._clusters = textbook.fit(documents, language, k)
+
+    def to_row(self, row):
+        cosines = self._matrix @ self._matrix[row].toarray().ravel()
+        return np.where(self._clusters == self._clusters[row], cosines, -np.inf)
+
+    def cluster_of(self, document_id):
+        return self._clusters[self.rows[document_id]]
+
+
+def encode(titles):
+    return _model().encode(titles, normalize_embeddings=True)
+
+
+@cache
+def _model():
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(HYBRID_MODEL, device="cpu")

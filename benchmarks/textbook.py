@@ -1,9 +1,8 @@
-"""The notebook recipe: TF-IDF of 1 to 3 words, k-means, and cosines within the cluster."""
+"""The textbook recipe: TF-IDF of 1 to 3 words, k-means, and cosines within the cluster."""
 
 import resource
 import time
 
-import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -11,30 +10,20 @@ from benchmarks import data
 from lookalike.text.languages import stop_words_of
 
 
+def stop_words(language):
+    return "english" if language == "en" else sorted(stop_words_of(language))
+
+
+def text_of(document):
+    return f"{document.get('title', '')} {document.get('text', '')}"
+
+
 def fit(documents, language, k):
-    stop_words = "english" if language == "en" else sorted(stop_words_of(language))
     vectorizer = TfidfVectorizer(
-        ngram_range=(1, 3), sublinear_tf=True, max_features=5000, stop_words=stop_words
+        ngram_range=(1, 3), sublinear_tf=True, max_features=5000, stop_words=stop_words(language)
     )
-    matrix = vectorizer.fit_transform(
-        f"{each.get('title', '')} {each.get('text', '')}" for each in documents
-    )
+    matrix = vectorizer.fit_transform(map(text_of, documents))
     return matrix, KMeans(k, n_init=1, max_iter=100, random_state=0).fit_predict(matrix)
-
-
-def method(documents, language, k):
-    """For `benchmarks.quality`."""
-    matrix, clusters = fit(documents, language, k)
-    rows = {document["id"]: row for row, document in enumerate(documents)}
-    companies = np.array([each.get("company") or f"none {each['id']}" for each in documents])
-
-    def hits(seed):
-        row = rows[seed["id"]]
-        others = np.flatnonzero((clusters == clusters[row]) & (companies != companies[row]))
-        likeness = matrix[others] @ matrix[row].toarray().ravel()
-        return [documents[other]["id"] for other in others[np.argsort(-likeness)[:10]]]
-
-    return hits, clusters
 
 
 def cost(k=30):

@@ -22,7 +22,7 @@ from lookalike.cli.common import (
 if TYPE_CHECKING:
     from lookalike.evaluate.bench import Progress
     from lookalike.evaluate.estimates import Estimate
-    from lookalike.evaluate.evaluation import Evaluation, JudgedAd
+    from lookalike.evaluate.evaluation import Evaluation, JudgedAd, JudgedList
     from lookalike.services.evaluations import EvaluationRequest
 
 commands = typer.Typer()
@@ -159,12 +159,13 @@ def _progress() -> Iterator["Progress"]:
 def _print_evaluation(result: "Evaluation") -> None:
     if result.worst:
         print_table(
-            ("Seed", "Label" if result.label else "Opened next", "First hits"),
+            ("Seed", "Label" if result.label else "Opened next", "Right", "First wrong hits"),
             [
                 (
                     f"{each.seed.id}: {each.seed.title or ''}",
                     _name(each.wanted) if each.wanted else each.seed.label,
-                    "\n".join(map(_name, each.hits[:_SHOWN_HITS])),
+                    f"{sum(hit.relevant for hit in each.hits)} of {len(each.hits)}",
+                    _wrong_hits(each),
                 )
                 for each in result.worst
             ],
@@ -179,6 +180,11 @@ def _print_evaluation(result: "Evaluation") -> None:
         f"{result.seeds:,} lists of ten, among {result.documents:,} ads",
     )
     _print_lines(*result.notes, result.verdict)
+
+
+def _wrong_hits(judged: "JudgedList") -> str:
+    wrong = [f"{at}. {_name(hit)}" for at, hit in enumerate(judged.hits, 1) if not hit.relevant]
+    return "\n".join(wrong[:_SHOWN_HITS])
 
 
 def _name(ad: "JudgedAd") -> str:
