@@ -58,3 +58,93 @@ class Clustering:
     loner_likeness: float = 0.02
     # The median document's membership of its own cluster, which leaves room for a second trade.
     typical_membership: float = 0.9
+
+
+@dataclass(frozen=True)
+class TopTerms:
+    """Which phrases of titles and texts set a cluster apart."""
+
+    count: int = 10
+    # These many documents are read again, shared among the clusters within these bounds.
+    documents: int = 1500
+    documents_per_cluster: tuple[int, int] = (30, 200)
+    # An ad has said what the work is by then.
+    characters: int = 2500
+    most_words: int = 3
+    # How much more a phrase counts in a title, and there again for having several words.
+    title_weight: float = 6.0
+    title_phrase_weight: float = 2.0
+    # The bounds of a word's weight in the model, against that of a typical word.
+    worth_range: tuple[float, float] = (0.1, 1.3)
+    # A word in a title has at least this worth, since titles are not padded as texts are.
+    least_title_worth: float = 0.5
+    # "Manager" alone says little.
+    vague_weight: float = 0.1
+    # Added to both shares before they are compared, so that rare phrases do not lead.
+    smoothing: float = 0.03
+    # A phrase is a fragment of a longer one that makes up this share of its uses.
+    fragment_share: float = 0.55
+    fragment_weight: float = 0.01
+    # It also gives way to a longer one with this share of its score.
+    fuller_score: float = 0.6
+    # Enough to leave `count` once the near repeats are gone.
+    candidates: int = 60
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Which phrases of titles name the work."""
+
+    count: int = 5
+    # These many titles are counted, shared among the clusters, and at least this many of each.
+    titles: int = 15_000
+    titles_per_cluster: int = 200
+    characters: int = 200
+    # Enough for "director of human resources".
+    most_words: int = 4
+    # How strongly a phrase must be seen to stand alone in titles.
+    alone_power: float = 0.5
+    # A phrase is no role if it stands alone under this share as often as the usual role.
+    least_alone: float = 0.06
+    # What follows a title's first words is mostly a department, a skill or a slogan.
+    later_run_weight: float = 0.1
+    # Distinctness is a phrase's share of its cluster, against that plus its share elsewhere.
+    distinctness_power: float = 0.5
+    # A title is the same work as a role if it has a word of it with this distinctness,
+    telling_word: float = 0.7
+    # or has another role whose ads are this much like the role's own.
+    same_work: float = 0.65
+    # "Sales manager" says more than "manager" or "sales".
+    phrase_weight: float = 1.5
+    vague_weight: float = 0.2
+    # A role after the first is listed with this share of the first one's score.
+    least_score: float = 0.05
+    # A role holds this share of its cluster, and two titles unless one makes up that share.
+    least_share: float = 0.015
+    lone_title_share: float = 0.1
+    # If the roles hold under this share of all titles, these are headlines and name no roles.
+    least_held: float = 0.15
+
+
+@dataclass(frozen=True)
+class Describing:
+    """How a cluster's roles and top terms become its label."""
+
+    top_terms: TopTerms = TopTerms()
+    roles: Roles = Roles()
+    # What one company alone says counts this much; the more companies, the nearer to 1.
+    lone_company_trust: float = 0.2
+    # A label takes roles until they hold this share of the titles.
+    label_share: float = 0.5
+    # Where all the roles hold less than this, the top terms make the label.
+    least_label_share: float = 0.12
+    label_roles: int = 3
+    label_characters: int = 60
+    # A role joins the label if it is this large, against the first.
+    further_role: float = 0.3
+    # Of clusters with one label, one keeps it plain if the others have under this much of its role.
+    rival_share: float = 0.75
+    # A cluster is mixed if under this share of its titles name its first role or a kindred one.
+    mixed_share: float = 0.5
+    # The last label stays while each of its parts has this share of its successor's score.
+    lasting_score: float = 0.7

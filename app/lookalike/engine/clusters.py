@@ -1,5 +1,6 @@
-"""A model's clusters: finding them, and naming them."""
+"""A model's clusters: finding them, and describing them."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,16 +11,17 @@ from lookalike.engine import lineage
 from lookalike.engine.arrays import Array
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.employers import balanced_rows
-from lookalike.engine.labels import Description, describe
-from lookalike.engine.lineage import Inheritance, Lineage
+from lookalike.engine.labels import Description, Evidence, describe
+from lookalike.engine.lineage import Inheritance, Lineage, Partition
 from lookalike.engine.membership import fit_sharpness
+from lookalike.engine.phrases import Phrase
+from lookalike.engine.roles import MainRoles, find_roles
 from lookalike.engine.settings import Settings
 from lookalike.engine.space import Space
+from lookalike.engine.top_terms import find_top_terms
+from lookalike.engine.votes import Votes
 
 Reader = Callable[[list[str]], list[Document]]
-
-LABEL_DOCUMENTS = 3000  # read again to name the clusters
-LABEL_DOCUMENTS_PER_CLUSTER = (40, 300)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class Clusters:
     descriptions: list[Description]
     lineage: Lineage
 
+    def by_id(self) -> dict[int, Description]:
+        return dict(zip(self.lineage.ids.tolist(), self.descriptions, strict=True))
+
 
 def assign_clusters(
     corpus: Corpus,
@@ -39,21 +44,63 @@ def assign_clusters(
     settings: Settings,
     past: Inheritance | None,
     first_id: int,
-) -> tuple[Array, Array, Lineage]:
-    """Each row's cluster, the centres, and their ids."""
+) -> Partition:
+    params = space.params
     training_rows = np.arange(len(corpus))
     if settings.k == "auto" and settings.weighting != "plain":
-        training_rows = balanced_rows(corpus, space.params.employers)
-    return lineage.cluster(vectors, training_rows, settings.k, past, first_id, space.params.clustering)
+        training_rows = balanced_rows(corpus, params.employers)
+    return lineage.cluster(vectors, training_rows, settings.k, past, first_id, params.clustering)
 
 
 def describe_clusters(
-    corpus: Corpus, vectors: Array, space: Space, found: tuple[Array, Array, Lineage], read: Reader
+    corpus: Corpus,
+    vectors: Array,
+    space: Space,
+    partition: Partition,
+    read: Reader,
+    previous: Clusters | None = None,
 ) -> Clusters:
-    """Always from the documents as they are now, so that no word of a deleted one stays."""
-    assigned, centres, ancestry = found
-    most = np.clip(LABEL_DOCUMENTS // len(centres), *LABEL_DOCUMENTS_PER_CLUSTER)
-    members = [np.flatnonzero(assigned == cluster)[:most] for cluster in range(len(centres))]
-    samples = [read([corpus.ids[row].decode() for row in rows.tolist()]) for rows in members]
-    sharpness = fit_sharpness(vectors, centres, assigned, space.params.clustering.typical_membership)
-    return Clusters(centres, sharpness, describe(samples, space), ancestry)
+    """Always from the documents as they are now, so that no word of a deleted one stays.
+
+    Closed documents speak only for a cluster that has no others. The rows are in random order.
+    """
+    assignments, centres, ancestry = partition
+    is_open = corpus.marks["closes_at"] > time.time()
+    has_open = np.bincount(assignments, is_open) > 0
+    speaks = is_open | ~has_open[assignments]
+    members = [np.flatnonzero(speaks & (assignments == each)) for each in range(len(centres))]
+
+    before = previous.by_id() if previous else {}
+    last_labels = [before[key]["label"] if key in before else None for key in ancestry.ids.tolist()]
+    roles = _roles(corpus, vectors, members, space)
+    top_terms = _top_terms(corpus, members, space, read)
+    evidence = list(map(Evidence, roles, top_terms, (~has_open).tolist(), last_labels))
+    descriptions = describe(evidence, space.params.describing)
+
+    typical = space.params.clustering.typical_membership
+    sharpness = fit_sharpness(vectors, centres, assignments, typical)
+    return Clusters(centres, sharpness, descriptions, ancestry)
+
+
+def _roles(corpus: Corpus, vectors: Array, members: list[Array], space: Space) -> list[MainRoles]:
+    params = space.params.describing
+    most = params.roles.titles
+    if sum(map(len, members)) > most:
+        most = max(most // len(members), params.roles.titles_per_cluster)
+    votes = Votes(corpus.marks, [rows[:most] for rows in members], params.lone_company_trust)
+    titles = [corpus.titles[row].decode() for row in votes.rows.tolist()]
+    return find_roles(titles, vectors[votes.rows], votes, space)
+
+
+def _top_terms(
+    corpus: Corpus, members: list[Array], space: Space, read: Reader
+) -> list[list[Phrase]]:
+    params = space.params.describing
+    share = params.top_terms.documents // len(members)
+    most = np.clip(share, *params.top_terms.documents_per_cluster)
+    votes = Votes(corpus.marks, [rows[:most] for rows in members], params.lone_company_trust)
+    ids = [corpus.ids[row].decode() for row in votes.rows.tolist()]
+    stored = {document["id"]: document for document in read(ids)}
+    documents = [stored.get(key, {"id": key}) for key in ids]  # One may have gone meanwhile.
+    languages = [corpus.facts["language"].at(row) for row in votes.rows.tolist()]
+    return find_top_terms(documents, languages, votes, space)

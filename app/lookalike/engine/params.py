@@ -5,7 +5,7 @@ They were chosen on the sets that docs/benchmarks.md names. What a user may set 
 
 from dataclasses import dataclass
 
-from lookalike.engine.cluster_params import Clustering
+from lookalike.engine.cluster_params import Clustering, Describing
 
 
 @dataclass(frozen=True)
@@ -184,6 +184,7 @@ class Params:
     employers: Employers = Employers()
     projection: Projection = Projection()
     clustering: Clustering = Clustering()
+    describing: Describing = Describing()
     refitting: Refitting = Refitting()
     candidates: Candidates = Candidates()
     likeness: Likeness = Likeness()

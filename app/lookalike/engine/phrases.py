@@ -1,114 +1,178 @@
-"""The runs of words in some documents that could name a cluster."""
+"""The runs of words in some texts that could describe a cluster."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import regex
 from scipy import sparse
 
-from lookalike.documents import Document
-from lookalike.engine.arrays import Array, Sparse
-from lookalike.engine.names import Names
-from lookalike.engine.space import Space
+from lookalike.engine.analyser import Analyser
+from lookalike.engine.arrays import Array, Sparse, find, turns_of
 from lookalike.text import asides
 from lookalike.text.markup import plain_text
-from lookalike.text.tokens import CJK, WORD, combine
+from lookalike.text.tokens import CJK, WORD, Tokens, combine
 
-MOST_WORDS = 3
-MOST_CJK_PAIRS = 8
-_READ_CHARACTERS = 4000
-# A phrase never crosses these. A lone letter in their place is a stop word in every language.
-_BREAKS = re.compile(r"[,;:.!?](?!\S)|[-/] |[|()\n•·*–—，、。；：（）]")
+# A lone letter is a stop word in every language, so it can stand where a phrase has to end.
+BREAK = "x"
+TITLE_BREAKS = (", ", "; ", ": ", "! ", "? ", "- ", " -", "/ ", *"|()[]\n•·*–—，、。；：（）")
+TEXT_BREAKS = (". ", *TITLE_BREAKS)
+
+_HOURS = ("full time", "part time")  # Elsewhere their first words tell, as in "full stack".
+_MOST_CJK_PAIRS = 8
+_SPELLING_USES = 20  # enough to show the commonest spelling
 _IS_CJK = regex.compile(CJK).match
 
 
+def with_breaks(markup: str, breaks: Sequence[str] = TEXT_BREAKS, characters: int | None = None) -> str:
+    """The start of the plain text. Replacing each sign is many times quicker than one pattern."""
+    text = plain_text(markup)[:characters]
+    for sign in breaks:
+        text = text.replace(sign, f" {BREAK} ")
+    return text
+
+
+def telling_words(
+    tokens: Tokens, analyser: Analyser, languages: Sequence[str | None], names: Array
+) -> Array:
+    """A mask of the words that are neither stop words, seniority, conditions nor these names."""
+    languages = list(set(languages))
+    names = np.setdiff1d(names, analyser.terms_of(asides.ROLES, languages))
+    listed = analyser.terms_of(f"{asides.SENIORITY} {asides.CONDITIONS}", languages)
+    is_aside = find(tokens.terms, np.union1d(listed, names)) >= 0
+    for hours in _HOURS:
+        first, second = analyser.tokeniser([hours]).terms[[0, -1]]
+        is_aside[:-1] |= (tokens.terms[:-1] == first) & (tokens.terms[1:] == second)
+    return np.asarray((tokens.kinds == WORD) & ~is_aside)
+
+
+class Phrase(NamedTuple):
+    text: str
+    terms: frozenset[int]
+    score: float
+
+
+class _OfOneSize(NamedTuple):
+    numbers: Array
+    starts: Array
+    examples: Array
+    sizes: Array
+    parts: Array
+
+
 class Phrases:
-    """Phrases are numbered from 0. Each use of one is an entry of `numbers` and `starts`."""
+    """Phrases are numbered from 0. Each use of one is an entry of `numbers` and `starts`.
 
-    def __init__(self, documents: Sequence[Document], space: Space) -> None:
-        analyser = space.analyser
-        languages = analyser.languages(documents)
-        texts = [
-            _BREAKS.sub(" x ", plain_text(document.get(part) or "")[:_READ_CHARACTERS])
-            for part in ("title", "text")
-            for document in documents
-        ]
-        self.tokens = analyser.tokenise_texts(texts, languages * 2)
-        self._documents = len(documents)
-        self._in_title = self.tokens.texts < len(documents)
-        self._rows = self.tokens.texts % max(len(documents), 1)
-        names = Names(documents, analyser)
-        listed = analyser.terms_of(f"{asides.SENIORITY} {asides.CONDITIONS}", languages)
-        usable = self.tokens.kinds == WORD
-        usable &= ~np.isin(self.tokens.terms, listed)
-        usable &= ~np.isin(self.tokens.terms, names.in_titles(space.params.weighting.name_share))
-        in_text = np.flatnonzero(usable & ~self._in_title)
-        usable[in_text] = ~names.are_own(self._rows[in_text], self.tokens.terms[in_text])
-        is_cjk = np.array(
-            [word > "\u1100" and bool(_IS_CJK(word)) for word in self.tokens.spellings], bool
-        )
-        is_cjk = is_cjk[self.tokens.words]
-        # A CJK pair shares a character with each of its neighbours.
-        left = np.flatnonzero(is_cjk[:-1] & is_cjk[1:] & (np.diff(self.tokens.texts) == 0))
-        spoilt = left[~(usable[left] & usable[left + 1])]
-        usable[spoilt] = usable[spoilt + 1] = False
-        self._count(usable, np.append(is_cjk, False))
+    They are made of `usable` words, and may hold `links` between these, as in "chef de partie".
+    """
 
-    def _count(self, usable: Array, is_cjk: Array) -> None:
-        terms, texts = self.tokens.terms, self.tokens.texts
-        continues = np.append(usable & (np.diff(texts, prepend=-1) == 0), False)
-        starts = np.flatnonzero(usable)
-        hashes, shorter = terms[starts], np.full(len(terms) + 1, -1)
-        found, total = [], 0
-        for size in range(1, MOST_CJK_PAIRS + 1):
-            _, numbers, uses = np.unique(hashes, return_inverse=True, return_counts=True)
-            examples = np.zeros(len(uses), np.intp)
-            examples[numbers] = starts
-            parts = np.stack([shorter[examples], shorter[examples + 1]], axis=1)
-            found.append((numbers + total, starts, examples, np.full(len(uses), size), parts))
-            shorter[starts] = numbers + total
-            total += len(uses)
-            grows = continues[starts + size] & (uses[numbers] > 1)
-            if size >= MOST_WORDS:
-                grows &= is_cjk[starts] & is_cjk[starts + size]
-            starts = starts[grows]
-            hashes = combine(hashes[grows], terms[starts + size])
-        # For each phrase: where it stands once, its length, and the two phrases that are one word shorter.
+    numbers: Array
+    starts: Array  # positions in `tokens`
+    examples: Array  # for each phrase, one of its starts
+    sizes: Array  # for each phrase, in tokens
+    parts: Array  # for each phrase, itself without its last and without its first word
+
+    def __init__(
+        self,
+        tokens: Tokens,
+        usable: Array,
+        most_words: int,
+        least_uses: int,
+        links: Array | None = None,
+    ) -> None:
+        """A phrase with under `least_uses` is not made any longer."""
+        self.tokens = tokens
+        is_cjk = _are_cjk(tokens)
+        self.usable = _without_torn_pairs(usable, is_cjk, tokens.texts)
+        self.passable = self.usable if links is None else self.usable | links
+        follows_on = np.diff(tokens.texts, prepend=-1) == 0
+        continues = np.append(self.passable & follows_on, False)
+        found = self._count(continues, np.append(is_cjk, False), most_words, least_uses)
         self.numbers, self.starts, self.examples, self.sizes, self.parts = map(
             np.concatenate, zip(*found, strict=True)
         )
 
-    def presence(self, in_title: bool) -> Sparse:
-        """Documents × phrases: 1 where the title, or else the whole document, has the phrase."""
-        chosen = self._in_title[self.starts] if in_title else slice(None)
-        cells = (self._rows[self.starts][chosen], self.numbers[chosen])
-        shape = (self._documents, len(self.sizes))
-        return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape=shape).sign()
+    def _count(
+        self, continues: Array, is_cjk: Array, most_words: int, least_uses: int
+    ) -> list[_OfOneSize]:
+        terms = self.tokens.terms
+        starts = np.flatnonzero(self.usable)
+        hashes = terms[starts]
+        shorter = np.full(len(terms) + 1, -1)  # the phrase of the last size that starts here
+        found, total = [], 0
+        for size in range(1, _MOST_CJK_PAIRS + 1):
+            _, numbers, uses = np.unique(hashes, return_inverse=True, return_counts=True)
+            examples = np.zeros(len(uses), np.intp)
+            examples[numbers] = starts
+            sizes = np.full(len(uses), size)
+            parts = np.stack([shorter[examples], shorter[examples + 1]], axis=1)
+            found.append(_OfOneSize(numbers + total, starts, examples, sizes, parts))
+            shorter[starts] = numbers + total
+            total += len(uses)
 
-    def terms_of(self, phrase: int) -> set[int]:
-        return set(self.tokens.terms[self.examples[phrase] :][: self.sizes[phrase]].tolist())
+            grows = continues[starts + size] & (uses[numbers] >= least_uses)
+            if size >= most_words:
+                grows &= is_cjk[starts] & is_cjk[starts + size]
+            starts = starts[grows]
+            hashes = combine(hashes[grows], terms[starts + size])
+        return found
 
-    def spell(self, phrases: Array) -> dict[int, str]:
-        """How each of these phrases is most often written, in titles above all."""
-        chosen = np.flatnonzero(np.isin(self.numbers, phrases, kind="table"))
+    def presence(self, texts: int) -> Sparse:
+        """Texts × phrases: 1 where the text has the phrase."""
+        cells = (self.tokens.texts[self.starts], self.numbers)
+        ones = np.ones(len(self.numbers), np.float32)
+        return sparse.csr_array((ones, cells), shape=(texts, len(self.sizes))).sign()
+
+    def are_vague(self, analyser: Analyser) -> Array:
+        """Which phrases are a lone word such as "manager"."""
+        first_terms = self.tokens.terms[self.examples]
+        is_listed = find(first_terms, analyser.terms_of(asides.ROLES)) >= 0
+        return np.asarray(is_listed & (self.sizes == 1))
+
+    def terms_of(self, phrase: int) -> frozenset[int]:
+        start = self.examples[phrase]
+        return frozenset(self.tokens.terms[start : start + self.sizes[phrase]].tolist())
+
+    def written(self, scores: Sequence[dict[int, float]], clusters: Array) -> list[list[Phrase]]:
+        """Each cluster's scored phrases, as it mostly spells them. Each text is of a cluster."""
+        count = len(self.sizes)
+        keys = clusters[self.tokens.texts[self.starts]] * count + self.numbers
+        wanted = [cluster * count + phrase for cluster, own in enumerate(scores) for phrase in own]
+        uses = np.flatnonzero(find(keys, np.sort(wanted)) >= 0)
+        uses = uses[turns_of(keys[uses]) < _SPELLING_USES]
+
+        ways: defaultdict[int, Counter[tuple[str, ...]]] = defaultdict(Counter)
         spellings = self.tokens.spellings
-        written: Counter[tuple[int, tuple[str, ...]]] = Counter()
-        for phrase, start in zip(
-            self.numbers[chosen].tolist(), self.starts[chosen].tolist(), strict=True
-        ):
-            words = self.tokens.words[start : start + self.sizes[phrase]].tolist()
-            written[phrase, tuple(spellings[word] for word in words)] += (
-                20 if self._in_title[start] else 1
-            )
-        return {
-            phrase: _join(words)
-            for phrase, words in dict(sorted(written, key=written.__getitem__)).items()
-        }
+        for key, start in zip(keys[uses].tolist(), self.starts[uses].tolist(), strict=True):
+            words = self.tokens.words[start : start + self.sizes.item(key % count)].tolist()
+            ways[key][tuple([spellings[word] for word in words])] += 1
+
+        def phrase_of(cluster: int, phrase: int, score: float) -> Phrase:
+            [(words, _)] = ways[cluster * count + phrase].most_common(1)
+            return Phrase(join_words(words), self.terms_of(phrase), score)
+
+        return [
+            [phrase_of(cluster, phrase, score) for phrase, score in own.items()]
+            for cluster, own in enumerate(scores)
+        ]
 
 
-def _join(words: Sequence[str]) -> str:
+def _are_cjk(tokens: Tokens) -> Array:
+    by_spelling = [word > "\u1100" and bool(_IS_CJK(word)) for word in tokens.spellings]
+    return np.array(by_spelling, bool)[tokens.words]
+
+
+def _without_torn_pairs(usable: Array, is_cjk: Array, texts: Array) -> Array:
+    """A CJK pair shares a character with each neighbour, so it is unusable beside one that is."""
+    left = np.flatnonzero(is_cjk[:-1] & is_cjk[1:] & (np.diff(texts) == 0))
+    torn = left[~(usable[left] & usable[left + 1])]
+    usable = usable.copy()
+    usable[torn] = usable[torn + 1] = False
+    return usable
+
+
+def join_words(words: Sequence[str]) -> str:
     """Pairs of CJK characters overlap, and stand without spaces."""
     text = words[0]
     for word in words[1:]:
