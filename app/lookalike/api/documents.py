@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from lookalike.api import schemas
 from lookalike.api.access import GrantDep, needs
+from lookalike.api.cluster_schemas import DocumentCluster
 from lookalike.api.common import (
     CollectionName,
     InCollection,
@@ -204,9 +205,7 @@ def delete_document(
 
 
 @router.get(
-    "/documents/{id}/cluster",
-    summary="Get a document's cluster",
-    response_model=schemas.DocumentCluster,
+    "/documents/{id}/cluster", summary="Get a document's cluster", response_model=DocumentCluster
 )
 @needs("read")
 async def get_document_cluster(

@@ -4,8 +4,6 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from lookalike.analyses.trends import Direction, Interval
-
 Item = TypeVar("Item")
 
 
@@ -90,19 +88,6 @@ class ClusterName(BaseModel):
     label: str
 
 
-class Cluster(ClusterName):
-    size: int
-    top_terms: list[Term]
-
-
-class Membership(ClusterName):
-    probability: float
-
-
-class DocumentCluster(Cluster):
-    memberships: list[Membership]
-
-
 class Card(BaseModel):
     """With `title`, `company`, `city` and `url`, or the `fields` that were asked for."""
 
@@ -122,15 +107,6 @@ class Hit(Card):
     distance_km: float | None = Field(None, description="Where both places are known")
     factors: dict[str, float] | None = Field(None, description="With `explain=true`")
     shared_terms: list[str] | None = Field(None, description="With `explain=true`")
-
-
-class NeighbouringCluster(ClusterName):
-    similarity: float
-
-
-class ClusterDetail(Cluster):
-    typical_documents: list[Hit]
-    neighbours: list[NeighbouringCluster]
 
 
 class ValueShare(BaseModel):
@@ -160,24 +136,6 @@ class Similar(BaseModel):
 
 class Recommended(Similar):
     missing: list[str] = Field(description="Ids in `like` and `unlike` that no document has")
-
-
-class ClusterTrend(ClusterName):
-    sizes: list[int]
-    shares: list[float]
-    trend: Direction
-    change: float = Field(
-        description="Of the share, from the first period to the last, along a fitted line"
-    )
-
-
-class Trends(Items[ClusterTrend]):
-    interval: Interval
-    periods: list[str] = Field(description="The first day of each period")
-    totals: list[int]
-    undated: int = Field(
-        description="Documents without a `posted_at`, or with one over five years ahead"
-    )
 
 
 class ElbowPoint(BaseModel):

@@ -1,6 +1,7 @@
 """Commands that fit a model, and show its settings and clusters."""
 
-from typing import Annotated
+from itertools import compress
+from typing import Annotated, Any
 
 import orjson
 import typer
@@ -16,6 +17,7 @@ from lookalike.cli.common import (
     print_table,
     validated,
 )
+from lookalike.errors import NotFound
 
 commands = typer.Typer()
 
@@ -77,23 +79,51 @@ def _setting(change: str) -> tuple[str, object]:
 @commands.command()
 def clusters(collection: CollectionOption = "default", as_json: JsonOption = False) -> None:
     """List the clusters, largest first."""
-    from lookalike.services.clusters import list_clusters
+    from lookalike.services.clusters import overview
 
     with open_service() as service:
-        found = list_clusters(fitted_snapshot(service, collection))
+        reply = overview(fitted_snapshot(service, collection))
     if as_json:
-        print_json({"items": found})
+        print_json(reply)
         return
-    rows = [
-        (
-            each["id"],
-            each["label"],
-            each["size"],
-            ", ".join(term["term"] for term in each["top_terms"][:6]),
-        )
-        for each in found
-    ]
-    print_table(["Id", "Label", "Size", "Top terms"], rows)
+    print_table(["Id", "Label", "Size", "Roles", "Top terms"], list(map(_row, reply["items"])))
+    for waiting in reply["waiting_names"]:
+        typer.echo(f"Waiting for a cluster that fits: {waiting['label']}")
+
+
+def _row(cluster: dict[str, Any]) -> tuple[object, ...]:
+    label = f"{cluster['label']} - mixed" if cluster["mixed"] else cluster["label"]
+    roles = ", ".join(f"{role['role']} {role['count']}" for role in cluster["roles"][:3])
+    terms = ", ".join(term["term"] for term in cluster["top_terms"][:4])
+    return cluster["id"], label, cluster["size"], roles, terms
+
+
+@commands.command("name")
+def name_cluster(
+    label: Annotated[str, typer.Argument(metavar="NAME")],
+    cluster: Annotated[int | None, typer.Option(help="Give the name to this cluster.")] = None,
+    delete: Annotated[
+        bool, typer.Option("--delete", help="Delete it, whether it is on a cluster or waiting.")
+    ] = False,
+    collection: CollectionOption = "default",
+) -> None:
+    """Name a cluster, or delete a name."""
+    from lookalike.services import clusters
+
+    if delete == (cluster is not None):
+        raise typer.BadParameter("give either --cluster or --delete")
+    checked = validated(clusters.NewLabel, label=label).label
+    with open_service() as service:
+        snapshot = fitted_snapshot(service, collection)
+        if cluster is not None:
+            clusters.set_label(service, snapshot, cluster, checked)
+            return
+        listed = clusters.list_clusters(snapshot)
+        holders = [each["id"] for each in listed if each["named"] and each["label"] == checked]
+        for holder in holders:
+            clusters.set_label(service, snapshot, holder, None)
+        if not holders and not clusters.delete_waiting_name(service, snapshot, label):
+            raise NotFound(f"There is no name {label!r}")
 
 
 @commands.command()
@@ -125,7 +155,7 @@ def trends(
     as_json: JsonOption = False,
 ) -> None:
     """Show cluster sizes over time, and which are rising or falling."""
-    from lookalike.services.clusters import TrendOptions, cluster_trends
+    from lookalike.services.trends import TrendOptions, cluster_trends
 
     options = validated(TrendOptions, interval=interval, periods=periods, filter=filters)
     with open_service() as service:
@@ -135,3 +165,8 @@ def trends(
         return
     rows = [(each["id"], each["label"], each["trend"], *each["sizes"]) for each in reply["items"]]
     print_table(["Id", "Label", "Trend", *reply["periods"]], rows)
+    outside = [f"{reply[key]:,} {key}" for key in ("earlier", "later", "undated") if reply[key]]
+    if outside:
+        typer.echo(f"Documents outside the table: {', '.join(outside)}.")
+    if thin := list(compress(reply["periods"], reply["thin"])):
+        typer.echo(f"Too few documents to count for a trend: {', '.join(thin)}.")

@@ -148,3 +148,18 @@ class Describing:
     mixed_share: float = 0.5
     # The last label stays while each of its parts has this share of its successor's score.
     lasting_score: float = 0.7
+
+
+@dataclass(frozen=True)
+class Naming:
+    """When a cluster is of the kind of job that a user has named."""
+
+    # A cluster is judged by this many of its documents, and a kind keeps its heaviest terms.
+    documents: int = 80
+    terms: int = 100
+    # The cosine of the kind's terms and the cluster's, so that a mere part of it does not fit.
+    least_likeness: float = 0.7
+    # Most of the cluster's documents must have this share of the likeness of the kind's own.
+    member_likeness: float = 0.7
+    # The cluster that has the name is asked for this share of both, so that it does not flicker.
+    holder_share: float = 0.85

@@ -3,9 +3,9 @@
 They were chosen on the sets that docs/benchmarks.md names. What a user may set is in `settings`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from lookalike.engine.cluster_params import Clustering, Describing
+from lookalike.engine.cluster_params import Clustering, Describing, Naming
 
 
 @dataclass(frozen=True)
@@ -183,8 +183,9 @@ class Params:
     weighting: Weighting = Weighting()
     employers: Employers = Employers()
     projection: Projection = Projection()
-    clustering: Clustering = Clustering()
-    describing: Describing = Describing()
+    clustering: Clustering = field(default_factory=Clustering)
+    describing: Describing = field(default_factory=Describing)
+    naming: Naming = field(default_factory=Naming)
     refitting: Refitting = Refitting()
     candidates: Candidates = Candidates()
     likeness: Likeness = Likeness()

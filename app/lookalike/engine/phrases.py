@@ -25,7 +25,9 @@ _SPELLING_USES = 20  # enough to show the commonest spelling
 _IS_CJK = regex.compile(CJK).match
 
 
-def with_breaks(markup: str, breaks: Sequence[str] = TEXT_BREAKS, characters: int | None = None) -> str:
+def with_breaks(
+    markup: str, breaks: Sequence[str] = TEXT_BREAKS, characters: int | None = None
+) -> str:
     """The start of the plain text. Replacing each sign is many times quicker than one pattern."""
     text = plain_text(markup)[:characters]
     for sign in breaks:

@@ -1,7 +1,6 @@
 """Fitting a collection's next model and publishing it."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import partial
@@ -12,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from lookalike.documents import Change
 from lookalike.engine.assignments import Assignments
+from lookalike.engine.cluster_names import carried_names
 from lookalike.engine.fit import Draft
 from lookalike.engine.model import Model
 from lookalike.engine.modelfile import UnusableModel
@@ -19,7 +19,6 @@ from lookalike.engine.settings import Settings
 from lookalike.errors import Conflict, InvalidInput, Unavailable
 from lookalike.runtime import model_files
 from lookalike.runtime.storage import Storage
-from lookalike.search.index import Index
 from lookalike.store import assignments, collections, documents, tasks
 from lookalike.store.collections import Collection
 from lookalike.store.tasks import Task
@@ -144,7 +143,7 @@ def _publish(
                 model_file=path and path.name,
                 model_checksum=checksum,
                 next_cluster_id=model.clusters.lineage.next_id if model else locked.next_cluster_id,
-                labels=carried_labels(locked.labels, model),
+                labels=carried_names(locked.labels, model),
                 fitted_at=time.time(),
                 pending_since=time.time(),
                 fit_error=None,
@@ -179,19 +178,6 @@ def _summary(model: Model | None, seconds: float) -> dict[str, Any]:
         "elbow": [{"k": k, "inertia": round(inertia, 5)} for k, inertia in elbow],
         "fit_seconds": round(seconds, 3),
     }
-
-
-def carried_labels(labels: dict[str, Any], model: Model | None) -> dict[str, Any]:
-    """A user's label whose cluster is gone passes to the one with most of its typical documents."""
-    if model is None or not labels:
-        return labels
-    index = Index.of(model)
-    carried = {key: label for key, label in labels.items() if int(key) in index.cluster_ids}
-    for key in labels.keys() - carried.keys():
-        rows = [row for row in map(index.row_of, labels[key]["documents"]) if row is not None]
-        for cluster_id, _ in Counter(map(index.cluster_at, rows)).most_common(1):
-            carried.setdefault(str(cluster_id), labels[key])
-    return carried
 
 
 def _stored(storage: Storage, collection_id: int) -> Collection:

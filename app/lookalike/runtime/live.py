@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
 from lookalike.documents import Change
+from lookalike.engine.cluster_names import carried_names
 from lookalike.engine.modelfile import UnusableModel
 from lookalike.errors import Conflict, Unavailable
 from lookalike.logs import log
@@ -268,7 +269,7 @@ class Live:
         """With a model for this process alone, since its data folder is not the servers'."""
         log.warning("the models are in another data folder, so one is fitted and not kept")
         model = fitting.fit_unpublished(self._storage, snapshot.collection.id)
-        labels = fitting.carried_labels(snapshot.collection.labels, model)
+        labels = carried_names(snapshot.collection.labels, model)
         collection = replace(snapshot.collection, labels=labels)
         index = None if model is None else Index.of(model)
         return replace(snapshot, collection=collection, index=index, complete=True)

@@ -1,20 +1,19 @@
 """Clusters: their descriptions, members, neighbours and labels; and a document's place in them."""
 
-import time
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from lookalike.analyses import trends
 from lookalike.engine.arrays import Array
+from lookalike.engine.cluster_names import StoredNames, new_name
+from lookalike.engine.labels import Description
 from lookalike.engine.membership import memberships
 from lookalike.errors import NotFound
 from lookalike.runtime.service import Service, unknown_document
 from lookalike.runtime.snapshot import Snapshot
 from lookalike.search.access import UNRESTRICTED, Access
 from lookalike.search.index import Index
-from lookalike.search.listing import Criteria
 from lookalike.search.options import Options
 from lookalike.search.plan import Context
 from lookalike.search.ranking import search
@@ -26,7 +25,6 @@ from lookalike.store import collections
 TYPICAL_DOCUMENTS = 5
 NEIGHBOURS = 5
 LEAST_MEMBERSHIP = 0.01
-_FURTHEST_POSTING_SECONDS = 5 * 365 * 86_400  # one mistyped year must not become the latest period
 _CORE_ROWS = 20
 _CORE_CANDIDATES = 2000
 _TYPICAL = Options(
@@ -34,12 +32,16 @@ _TYPICAL = Options(
 )
 
 
-class TrendOptions(Criteria):
-    interval: trends.Interval = "month"
-    periods: int = Field(
-        36, ge=1, le=trends.MAX_PERIODS, description="How many of the latest periods"
+class NewLabel(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    label: (
+        Annotated[
+            str,
+            StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f]+$"),
+        ]
+        | None
     )
-    include_expired: bool = Field(True, description="Ads that have expired are part of the past")
 
 
 def find_document(snapshot: Snapshot, document_id: str, access: Access) -> tuple[Index, int]:
@@ -56,9 +58,18 @@ def label_of(snapshot: Snapshot, cluster_id: int, access: Access = UNRESTRICTED)
     if chosen := snapshot.collection.labels.get(str(cluster_id)):
         return str(chosen["label"])
     index = snapshot.index
-    if index is None or not _reads_descriptions(index, access):
-        return f"cluster {cluster_id}"
-    return index.model.clusters.descriptions[index.cluster_ids.index(cluster_id)]["label"]
+    description = index and _description(index, index.cluster_ids.index(cluster_id), access)
+    return description["label"] if description else f"cluster {cluster_id}"
+
+
+def overview(snapshot: Snapshot, access: Access = UNRESTRICTED) -> dict[str, Any]:
+    """The clusters, and the names that are on none of them."""
+    # A filter may be meant to hide the very clusters that these names tell of.
+    waiting = [] if access.filters else _waiting(snapshot.collection.labels, snapshot).values()
+    return {
+        "items": list_clusters(snapshot, access),
+        "waiting_names": [{"label": label} for label in sorted(set(waiting))],
+    }
 
 
 def list_clusters(snapshot: Snapshot, access: Access = UNRESTRICTED) -> list[dict[str, Any]]:
@@ -96,15 +107,25 @@ def cluster_detail(
 
 
 def set_label(service: Service, snapshot: Snapshot, cluster_id: int, label: str | None) -> None:
-    """None goes back to the model's label. Typical documents let a label find its cluster's heir."""
+    """None goes back to the model's label. A name that was waiting moves here."""
     index, position = _find(snapshot, cluster_id, UNRESTRICTED)
+    given = {} if label is None else {str(cluster_id): new_name(label, index.model, position)}
     with service.db.write() as connection:
         if locked := collections.by_id(connection, snapshot.collection.id, locked=True):
-            labels = {key: value for key, value in locked.labels.items() if key != str(cluster_id)}
-            if label is not None:
-                typical = [index.id_at(row) for row in _core_rows(index, position, UNRESTRICTED)]
-                labels[str(cluster_id)] = {"label": label, "documents": typical}
-            collections.change(connection, locked, labels=labels)
+            names = _without_waiting(locked.labels, label, snapshot)
+            names.pop(str(cluster_id), None)
+            collections.change(connection, locked, labels=names | given)
+
+
+def delete_waiting_name(service: Service, snapshot: Snapshot, label: str) -> int:
+    """How many were deleted."""
+    with service.db.write() as connection:
+        locked = collections.by_id(connection, snapshot.collection.id, locked=True)
+        if locked is None:
+            return 0
+        names = _without_waiting(locked.labels, label, snapshot)
+        collections.change(connection, locked, labels=names)
+    return len(locked.labels) - len(names)
 
 
 def document_cluster(
@@ -139,47 +160,12 @@ def document_terms(
     return [{"term": term, "weight": weight} for term, weight in terms.items()][:limit]
 
 
-def cluster_trends(snapshot: Snapshot, options: TrendOptions) -> dict[str, Any]:
-    """Shares are of all documents that pass the filters, so choosing clusters leaves them alone."""
-    reply: dict[str, Any] = {
-        "interval": options.interval,
-        "periods": [],
-        "totals": [],
-        "undated": 0,
-        "items": [],
-    }
-    if (index := snapshot.index) is None:
-        return reply
-    Criteria(cluster=options.cluster).passing(index)  # refuses an unknown cluster
-    mask = options.model_copy(update={"cluster": []}).passing(index)
-    posted = index.mark("posted_at")
-    rows = np.flatnonzero(mask & (posted <= time.time() + _FURTHEST_POSTING_SECONDS))
-    periods, counts = trends.count_by_period(
-        posted[rows],
-        index.clusters[rows],
-        len(index.cluster_ids),
-        options.interval,
-        options.periods,
-    )
-    totals = counts.sum(axis=0)
-    for position, sizes in enumerate(counts):
-        if sizes.any() and (not options.cluster or index.cluster_ids[position] in options.cluster):
-            direction, change = trends.trend(sizes, totals)
-            series = {
-                "sizes": sizes.tolist(),
-                "shares": np.round(sizes / np.maximum(totals, 1), 4).tolist(),
-                "trend": direction,
-                "change": round(change, 4),
-            }
-            reply["items"].append(_named(snapshot, index, position, UNRESTRICTED) | series)
-    reply["items"].sort(key=lambda item: -item["change"])
-    undated = int(mask.sum()) - len(rows)
-    return reply | {"periods": periods, "totals": totals.tolist(), "undated": undated}
-
-
-def _reads_descriptions(index: Index, access: Access) -> bool:
-    """Labels and top terms are made of all documents' titles and texts."""
-    return not access.filters and access.allows("title") and access.allows("text")
+def _description(index: Index, position: int, access: Access) -> Description | None:
+    """None for a caller who may not read all the titles and texts that it is made of."""
+    description = index.model.clusters.descriptions[position]
+    if access.filters or not (access.allows("title") and access.allows("text")):
+        return None
+    return None if description["from_closed"] and not access.closed else description
 
 
 def _shown(index: Index, access: Access) -> Array:
@@ -208,11 +194,32 @@ def _named(snapshot: Snapshot, index: Index, position: int, access: Access) -> d
 
 
 def _summary(snapshot: Snapshot, index: Index, position: int, access: Access) -> dict[str, Any]:
-    description = index.model.clusters.descriptions[position]
-    return _named(snapshot, index, position, access) | {
-        "size": _sizes(index, access).item(position),
-        "top_terms": description["top_terms"] if _reads_descriptions(index, access) else [],
+    size = _sizes(index, access).item(position)
+    summary = _named(snapshot, index, position, access)
+    summary |= {"named": str(summary["id"]) in snapshot.collection.labels, "size": size}
+    description = _description(index, position, access)
+    if description is None:
+        return summary | {"roles": [], "mixed": False, "top_terms": []}
+    counts = {role["role"]: round(role["share"] * size) for role in description["roles"]}
+    return summary | {
+        "roles": [{"role": role, "count": count} for role, count in counts.items() if count],
+        "mixed": description["mixed"],
+        "top_terms": description["top_terms"],
     }
+
+
+def _waiting(names: StoredNames, snapshot: Snapshot) -> dict[str, str]:
+    """By their keys, the labels of the names that are on no cluster with an open document."""
+    listed = set()
+    if (index := snapshot.index) is not None:
+        positions = np.flatnonzero(_sizes(index, UNRESTRICTED))
+        listed = {str(index.cluster_ids[position]) for position in positions}
+    return {key: name["label"] for key, name in names.items() if key not in listed}
+
+
+def _without_waiting(names: StoredNames, label: str | None, snapshot: Snapshot) -> StoredNames:
+    gone = {key for key, each in _waiting(names, snapshot).items() if each == label}
+    return {key: name for key, name in names.items() if key not in gone}
 
 
 def _core_rows(index: Index, position: int, access: Access) -> list[int]:
