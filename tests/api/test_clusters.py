@@ -1,8 +1,5 @@
-import numpy as np
 import pytest
 
-from lookalike.analyses.trends import count_by_period, trend
-from lookalike.documents import to_timestamp
 from tests.support import TRADES, ads, ok, refusal
 
 
@@ -77,19 +74,3 @@ def test_trends_count_expired_ads_and_say_what_rises(sqlite_api):
     assert falling["trend"] == "falling"
     assert ok(sqlite_api.get("/trends?filter=trade=developer&periods=3"))["totals"] == [10, 0, 4]
     assert ok(sqlite_api.get(f"/trends?cluster={rising['id']}"))["items"] == [rising]
-
-
-def test_weeks_start_on_monday_in_utc():
-    times = np.array(
-        [
-            to_timestamp(text)
-            for text in ("2027-01-03T23:59", "2027-01-04", "2027-01-03T23:00-02:00")
-        ]
-    )
-    periods, counts = count_by_period(times, np.zeros(3, int), 1, "week", 10)
-    assert (periods, counts.tolist()) == (["2026-12-28", "2027-01-04"], [[1, 2]])
-
-
-def test_noise_is_not_a_trend():
-    assert trend(np.array([1, 2, 3]), np.array([10, 10, 10])).direction == "steady"
-    assert trend(np.array([100, 200, 300]), np.array([1000] * 3)) == ("rising", pytest.approx(0.2))

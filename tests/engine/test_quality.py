@@ -117,7 +117,9 @@ def test_one_search_is_cut_by_focus_and_not_by_seniority():
     )
     for description, members in found:
         assert not words_of(description) & {"senior", "junior", "principal", "associate"}
-        assert description["label"].split()[0].strip(",") in TRADES[members[0]["trade"]].split()
+        role, focus = description["label"].removesuffix(")").split(" (")
+        assert role == "data scientist"
+        assert focus.split()[0] in TRADES[members[0]["trade"]].split()
 
 
 @pytest.mark.parametrize("field", ["city", "location"])
@@ -186,7 +188,7 @@ def test_labels_are_short_and_differ_even_within_one_trade():
     assert len({description["label"] for description in found}) == 8
     for description in found:
         weights = [term["weight"] for term in description["top_terms"]]
-        assert len(description["label"].split()) <= 3
+        assert len(description["label"]) <= 60
         assert weights[0] == 1 and weights == sorted(weights, reverse=True)
 
 

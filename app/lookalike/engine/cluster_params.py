@@ -115,13 +115,17 @@ class Roles:
     # or has another role whose ads are this much like the role's own.
     same_work: float = 0.65
     # "Sales manager" says more than "manager" or "sales".
-    phrase_weight: float = 1.5
+    phrase_weight: float = 1.7
     vague_weight: float = 0.2
     # A role after the first is listed with this share of the first one's score.
     least_score: float = 0.05
     # A role holds this share of its cluster, and two titles unless one makes up that share.
     least_share: float = 0.015
     lone_title_share: float = 0.1
+    # A word that ends this share of a cluster's titles is its role,
+    head_share: float = 0.5
+    # unless another role holds this much of those titles.
+    head_role: float = 0.45
     # If the roles hold under this share of all titles, these are headlines and name no roles.
     least_held: float = 0.15
 

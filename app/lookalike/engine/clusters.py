@@ -58,7 +58,7 @@ def describe_clusters(
     space: Space,
     partition: Partition,
     read: Reader,
-    previous: Clusters | None = None,
+    previous: Clusters | None,
 ) -> Clusters:
     """Always from the documents as they are now, so that no word of a deleted one stays.
 

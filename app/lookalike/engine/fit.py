@@ -74,11 +74,12 @@ class Draft:
         past = assignments.inheritance(corpus.marks, key) if assignments else None
         vectors = space.clustering_vectors(encodings.vectors)
         found = assign_clusters(corpus, vectors, space, self._settings, past, first_id)
+        last = self._previous.clusters if self._previous else None
         with ThreadPoolExecutor(1) as helper:
             laid_out = helper.submit(
                 Segment.of, corpus, encodings, found[0], self._params.candidates
             )
-            clusters = describe_clusters(corpus, vectors, space, found, read)
+            clusters = describe_clusters(corpus, vectors, space, found, read, last)
         return Model(self._settings, space, clusters, laid_out.result()[0])
 
     def _living_rows(self) -> Array:

@@ -20,6 +20,7 @@ TITLE_BREAKS = (", ", "; ", ": ", "! ", "? ", "- ", " -", "/ ", *"|()[]\n•·*�
 TEXT_BREAKS = (". ", *TITLE_BREAKS)
 
 _HOURS = ("full time", "part time")  # Elsewhere their first words tell, as in "full stack".
+_ALL = slice(None)
 _MOST_CJK_PAIRS = 8
 _SPELLING_USES = 20  # enough to show the commonest spelling
 _IS_CJK = regex.compile(CJK).match
@@ -120,10 +121,10 @@ class Phrases:
             hashes = combine(hashes[grows], terms[starts + size])
         return found
 
-    def presence(self, texts: int) -> Sparse:
-        """Texts × phrases: 1 where the text has the phrase."""
-        cells = (self.tokens.texts[self.starts], self.numbers)
-        ones = np.ones(len(self.numbers), np.float32)
+    def presence(self, texts: int, uses: Array | slice = _ALL) -> Sparse:
+        """Texts × phrases: 1 where the text has the phrase, in one of these uses."""
+        cells = (self.tokens.texts[self.starts[uses]], self.numbers[uses])
+        ones = np.ones(len(cells[0]), np.float32)
         return sparse.csr_array((ones, cells), shape=(texts, len(self.sizes))).sign()
 
     def are_vague(self, analyser: Analyser) -> Array:

@@ -6,12 +6,15 @@ alone: "store keeper" is often all that a title says beside seniority and place,
 """
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from lookalike.engine.arrays import Array, Sparse, turns_of, unit_rows
 from lookalike.engine.cluster_params import Roles
+from lookalike.engine.kmeans import membership_matrix
 from lookalike.engine.phrases import (
     BREAK,
     TITLE_BREAKS,
@@ -35,12 +38,11 @@ class MainRoles(NamedTuple):
     kindred_share: float  # of its titles with any role: those of the same work as the first
 
 
-class _Candidates(NamedTuple):
-    """The phrases that could be roles of one cluster."""
+class _Runs(NamedTuple):
+    """Rows of usable words and their links, by their first and last positions in the tokens."""
 
-    phrases: Array
-    scores: Array
-    titles: Sparse  # candidates × the cluster's titles
+    firsts: Array
+    lasts: Array
 
 
 class _Choice(NamedTuple):
@@ -52,7 +54,8 @@ def find_roles(titles: list[str], vectors: Array, votes: Votes, space: Space) ->
     """For each cluster of `votes`, which counts the documents of these titles and vectors."""
     params = space.params.describing.roles
     phrases, is_break = _phrases_of(titles, space)
-    quality = _quality(phrases, is_break, votes, space)
+    runs = _runs(phrases)
+    quality = _quality(phrases, _aloneness(phrases, runs, is_break, params), votes, space)
     presence = phrases.presence(len(titles))
     shares = votes.shares(presence).tocoo()
     distinctness = shares.data / (shares.data + shares_elsewhere(shares))
@@ -60,28 +63,83 @@ def find_roles(titles: list[str], vectors: Array, votes: Votes, space: Space) ->
     is_telling_word = (phrases.sizes[shares.col] == 1) & (distinctness >= params.telling_word)
 
     chosen, kindred = [], []
-    for cluster in range(shares.shape[0]):
+    for cluster, head in enumerate(_heads(phrases, runs, votes, params)):
         members = np.flatnonzero(votes.clusters == cluster)
-        own = presence[members]
+        own = _Titles(presence[members].T.tocsr(), votes.weights[members], phrases, params)
         is_own = shares.row == cluster
-        entries = is_own & (scores > 0)
-        columns = shares.col[entries]
-        candidates = _Candidates(columns, scores[entries], own[:, columns].T.tocsr())
-        choices = _choose(candidates, votes.weights[members], phrases, params)
+        is_candidate = is_own & (scores > 0)
+        candidates = shares.col[is_candidate]
+        choices = own.choose(candidates, scores[is_candidate], head)
         chosen.append({choice.phrase: len(choice.titles) / len(members) for choice in choices})
-
-        is_kindred = np.zeros(len(members), bool)
-        if choices:
-            words = _words_of(choices[0].phrase, shares.col[is_own & is_telling_word], phrases)
-            is_kindred = own[:, words].sum(axis=1) > 0
-            is_kindred[_like_the_first(choices, vectors[members], params)] = True
-        has_role = candidates.titles.sum(axis=0) > 0
-        kindred.append(float(is_kindred[has_role].mean()) if has_role.any() else 1.0)
+        telling_words = shares.col[is_own & is_telling_word]
+        kindred.append(own.kindred_share(choices, candidates, telling_words, vectors[members]))
 
     held = np.bincount(votes.clusters) @ [sum(roles.values()) for roles in chosen]
     if held < params.least_held * len(titles):
         return [MainRoles([], 1.0) for _ in chosen]
     return list(map(MainRoles, phrases.written(chosen, votes.clusters), kindred))
+
+
+@dataclass(frozen=True)
+class _Titles:
+    """Those of one cluster."""
+
+    by_phrase: Sparse  # phrases × titles
+    weights: Array
+    phrases: Phrases
+    params: Roles
+
+    def choose(self, candidates: Array, scores: Array, head: int | None) -> list[_Choice]:
+        """Largest first. Where the titles differ but for their head, that is the role."""
+        choices = sorted(self._cover(candidates, scores), key=lambda choice: -len(choice.titles))
+        if head is not None:
+            titles = self.by_phrase[[head]].indices
+            if not choices or len(choices[0].titles) < self.params.head_role * len(titles):
+                return [_Choice(head, titles)]
+        return choices
+
+    def _cover(self, candidates: Array, scores: Array) -> Iterator[_Choice]:
+        """Each is the phrase that does most for the titles which hold none of those before it."""
+        params, count = self.params, len(self.weights)
+        holders = self.by_phrase[candidates]
+        scores_per_use = scores / (holders @ self.weights)
+        least_score = params.least_score * scores.max(initial=0)
+        fewest_titles = max(params.least_share * count, min(2, params.lone_title_share * count))
+        is_left = np.ones(count, bool)
+        taken: list[frozenset[int]] = []
+        while len(taken) < params.count:
+            left_scores = scores_per_use * (holders @ (self.weights * is_left))
+            left_scores[holders @ is_left < fewest_titles] = 0
+            if left_scores.max(initial=0) <= least_score:
+                return
+            best = int(left_scores.argmax())
+            scores_per_use[best] = 0
+            # After "software engineer", a bare "engineer" would only gather what is left over.
+            terms = self.phrases.terms_of(candidates[best])
+            if not any(terms < other for other in taken):
+                titles = holders[[best]].indices
+                yield _Choice(int(candidates[best]), titles[is_left[titles]])
+                is_left[titles] = False
+                taken.append(terms)
+
+    def kindred_share(
+        self, choices: list[_Choice], candidates: Array, telling_words: Array, vectors: Array
+    ) -> float:
+        """Of the titles with a role, those with a word of the first, or a role that is like it."""
+        is_kindred = np.zeros(len(self.weights), bool)
+        if choices:
+            role_terms = np.array(list(self.phrases.terms_of(choices[0].phrase)), np.uint64)
+            terms = self.phrases.tokens.terms[self.phrases.examples[telling_words]]
+            is_kindred |= self._hold_any(telling_words[np.isin(terms, role_terms)])
+            sums = [vectors[choice.titles].sum(axis=0, dtype=np.float32) for choice in choices]
+            centres = unit_rows(np.array(sums))
+            for position in (0, *np.flatnonzero(centres @ centres[0] >= self.params.same_work)):
+                is_kindred[choices[position].titles] = True
+        has_role = is_kindred | self._hold_any(candidates)
+        return float(is_kindred[has_role].mean()) if has_role.any() else 1.0
+
+    def _hold_any(self, phrases: Array) -> Array:
+        return np.asarray(self.by_phrase[phrases].sum(axis=0) > 0)
 
 
 def _phrases_of(titles: list[str], space: Space) -> tuple[Phrases, Array]:
@@ -95,12 +153,41 @@ def _phrases_of(titles: list[str], space: Space) -> tuple[Phrases, Array]:
     return Phrases(tokens, usable, params.most_words, least_uses=1, links=links), is_break
 
 
-def _quality(phrases: Phrases, is_break: Array, votes: Votes, space: Space) -> Array:
+def _runs(phrases: Phrases) -> _Runs:
+    starts_title = np.diff(phrases.tokens.texts, prepend=-1) != 0
+    words = np.flatnonzero(phrases.usable)
+    # Two usable words are of one run if nothing impassable stands between them.
+    stretches = np.cumsum(~phrases.passable | starts_title)[words]
+    firsts = words[np.diff(stretches, prepend=-1) != 0]
+    lasts = words[np.diff(stretches, append=-1) != 0]
+    return _Runs(firsts, lasts)
+
+
+def _heads(phrases: Phrases, runs: _Runs, votes: Votes, params: Roles) -> list[int | None]:
+    """For each cluster, a word that ends most of its titles and few of any other's: "driver"."""
+    is_last = np.zeros(len(phrases.usable), bool)
+    is_last[runs.lasts] = True
+    ends_run = is_last[phrases.starts] & (phrases.sizes[phrases.numbers] == 1)
+    by_cluster = membership_matrix(votes.clusters, votes.clusters[-1] + 1)
+    counts = by_cluster @ phrases.presence(len(votes.clusters), ends_run)
+    shares = counts.multiply(1 / np.bincount(votes.clusters)[:, None]).tocsr()
+
+    heads: list[int | None] = []
+    for cluster in range(shares.shape[0]):
+        own = shares[[cluster]]
+        share = own.data.max(initial=0)
+        head = int(own.indices[own.data.argmax()]) if share >= params.head_share else None
+        is_own = head is not None and (shares[:, [head]].data >= share / 2).sum() == 1
+        heads.append(head if is_own else None)
+    return heads
+
+
+def _quality(phrases: Phrases, aloneness: Array, votes: Votes, space: Space) -> Array:
     """How much each phrase looks like a role, whatever the cluster; 0 if it is none."""
     params = space.params.describing.roles
     weights = votes.weights[phrases.tokens.texts[phrases.starts]]
     count = len(phrases.sizes)
-    alone = np.bincount(phrases.numbers, weights * _aloneness(phrases, is_break, params), count)
+    alone = np.bincount(phrases.numbers, weights * aloneness, count)
     alone_share = alone / np.bincount(phrases.numbers, weights, count)
 
     quality = alone_share**params.alone_power
@@ -113,18 +200,13 @@ def _quality(phrases: Phrases, is_break: Array, votes: Votes, space: Space) -> A
     return np.asarray(quality)
 
 
-def _aloneness(phrases: Phrases, is_break: Array, params: Roles) -> Array:
+def _aloneness(phrases: Phrases, runs: _Runs, is_break: Array, params: Roles) -> Array:
     """For each use of a phrase, 1 if it is all that its title says, and 0 if it is part of a run.
 
-    A run is a row of usable words and their links. A title of several speaks less for each.
+    A title of several runs speaks less for each.
     """
     titles = phrases.tokens.texts
-    words = np.flatnonzero(phrases.usable)
-    # Two usable words are of one run if nothing impassable stands between them.
-    stretches = np.cumsum(~phrases.passable | (np.diff(titles, prepend=-1) != 0))[words]
-    firsts = words[np.diff(stretches, prepend=-1) != 0]
-    lasts = words[np.diff(stretches, append=-1) != 0]
-
+    firsts, lasts = runs
     breaks_so_far = np.cumsum(is_break)
     title_starts = np.searchsorted(titles, titles[firsts])
     follows_break = breaks_so_far[firsts] > breaks_so_far[title_starts]
@@ -147,46 +229,3 @@ def _end_in_numbers(tokens: Tokens, lasts: Array) -> Array:
     is_number = ends_in_digit[tokens.words]
     precedes_number = np.append(is_number[1:] & (np.diff(tokens.texts) == 0), False)
     return np.asarray((is_number | precedes_number)[lasts])
-
-
-def _choose(
-    candidates: _Candidates, weights: Array, phrases: Phrases, params: Roles
-) -> list[_Choice]:
-    """Each is the phrase that does most for the titles which hold none of those before it."""
-    scores_per_use = candidates.scores / (candidates.titles @ weights)
-    is_left = np.ones(len(weights), bool)
-    choices: list[_Choice] = []
-    least_score = params.least_score * candidates.scores.max(initial=0)
-    fewest_titles = max(
-        params.least_share * len(weights), min(2, params.lone_title_share * len(weights))
-    )
-    while len(choices) < params.count:
-        scores = scores_per_use * (candidates.titles @ (weights * is_left))
-        scores[candidates.titles @ is_left < fewest_titles] = 0
-        if scores.max(initial=0) <= least_score:
-            break
-        best = int(scores.argmax())
-        scores_per_use[best] = 0
-        phrase = int(candidates.phrases[best])
-        # After "software engineer", a bare "engineer" would only gather what is left over.
-        terms = phrases.terms_of(phrase)
-        is_vaguer = any(terms < phrases.terms_of(choice.phrase) for choice in choices)
-        if not is_vaguer:
-            titles = candidates.titles[[best]].indices
-            choices.append(_Choice(phrase, titles[is_left[titles]]))
-            is_left[titles] = False
-    return sorted(choices, key=lambda choice: -len(choice.titles))
-
-
-def _words_of(role: int, words: Array, phrases: Phrases) -> Array:
-    """Those of some one-word phrases that stand in the role."""
-    terms = np.array(list(phrases.terms_of(role)), np.uint64)
-    return np.asarray(words[np.isin(phrases.tokens.terms[phrases.examples[words]], terms)])
-
-
-def _like_the_first(choices: list[_Choice], vectors: Array, params: Roles) -> Array:
-    """The titles of the first role, and of those that are the same work by another name."""
-    sums = [vectors[choice.titles].sum(axis=0, dtype=np.float32) for choice in choices]
-    centres = unit_rows(np.array(sums))
-    alike = np.flatnonzero(centres @ centres[0] >= params.same_work)
-    return np.concatenate([choices[position].titles for position in (0, *alike)])
