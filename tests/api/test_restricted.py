@@ -39,6 +39,7 @@ def test_a_hidden_field_is_answered_like_one_that_no_ad_has(board):
             replies.append(board.post("/similar", json={"like": ["0"], **options}, headers=READ))
         for options in ({"sort": field}, {"sort": f"-{field}"}, {"filter": f"{field}>5"}):
             replies.append(board.get("/documents", params=options, headers=lister))
+        replies.append(board.get(f"/fields/{field}", headers=lister))
         return [(reply.status_code, reply.text.replace(field, "FIELD")) for reply in replies]
 
     lister = key_for(board, "read")
@@ -59,6 +60,9 @@ def test_no_reply_or_error_names_a_hidden_field(board):
         "/documents?q=ward&sort=price",
         "/documents?sort=margn",
         "/documents/0/facts",
+        "/fields",
+        "/fields/margn",
+        "/fields/title?filter=margn=1",
     ):
         text = board.get(path, headers=lister).text
         assert not any(word in text for word in ("margin", "email", "hidden0", '"trade')), path
@@ -149,6 +153,10 @@ def test_a_fixed_filter_holds_for_hits_seeds_lists_and_clusters(board):
     assert outside == absent.replace("99", "1")
     asked = {"like": ["0", "1", "99"], "unlike": ["5"]}
     assert ok(board.post("/similar", json=asked, headers=key))["missing"] == ["1", "99", "5"]
+
+    for path in ("/fields/city", "/facts?id=0&id=1"):
+        text = str(ok(board.get(path, headers=key)))
+        assert "Leeds" in text and "York" not in text
 
     clusters = ok(board.get("/clusters", headers=key))["items"]
     assert sum(cluster["size"] for cluster in clusters) == len(LEEDS)

@@ -7,6 +7,9 @@ _ROWS = [
     ("Night nurse", "Give medicines and care to patients on the ward.", "Hull", 35000),
     ("Sous chef", "Run the kitchen of a busy restaurant and plan its menus.", "York", 31000),
     ("Head chef", "Lead our restaurant kitchen and write seasonal menus.", "Hull", 42000),
+    # The examples that delete take these two, so that no cluster is left empty.
+    ("Ward nurse", "Care for patients and give medicines on a busy ward.", "York", 34000),
+    ("Python web developer", "Build and test Django services in Python and SQL.", "Hull", 52000),
 ]
 
 ADS = [

@@ -10,6 +10,7 @@ from fastapi.staticfiles import StaticFiles
 
 from lookalike.api.access import need_of, public
 from lookalike.api.documents import DOCUMENT_SCHEMA
+from lookalike.api.examples import ADS
 from lookalike.api.problems import MEDIA_TYPE, Problem
 
 DESCRIPTION = """
@@ -75,5 +76,5 @@ def _complete(schema: dict[str, Any], app: FastAPI) -> dict[str, Any]:
     # A bulk delete needs a criterion, which as an example on the shared field would narrow lists.
     for parameter in schema["paths"]["/documents"]["delete"]["parameters"]:
         if parameter["name"] == "filter":
-            parameter["example"] = ["id=5"]
+            parameter["example"] = [f"id={ADS[-2]['id']}"]
     return schema
