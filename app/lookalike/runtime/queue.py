@@ -127,4 +127,5 @@ def _run(running: RunningTask, handler: Callable[[RunningTask], Any]) -> None:
         tasks.finish(connection, task, body, error)
     about = {"task": task.id, "kind": task.kind, "collection": running.collection.name}
     seconds = round(time.monotonic() - started, 2)
-    log.info("task ended", extra=fields(**about, seconds=seconds, error=error))
+    # The rest of an error may quote documents, which would outlive their deletion in the log.
+    log.info("task ended", extra=fields(**about, seconds=seconds, error=error and error["code"]))

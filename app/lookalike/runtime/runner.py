@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -53,7 +52,8 @@ class Runner:
         self._database = database
         self._wake = wake
         self._execute = execute
-        self._preloaded = preloaded
+        self._context = _process_context(preloaded)
+        self._has_started_a_process = False
         self._chores = chores
         self._wanted = wanted
         self._running: dict[str, _Running] = {}
@@ -122,28 +122,35 @@ class Runner:
         for lane, candidate in lanes:
             if lane in self._running:
                 continue
-            context = self._context  # The first use is slow, and must not eat into a lease.
+            self._await_imports()
             with self._database.write() as connection:
                 task = tasks.claim(connection, candidate)
             if task is not None:
-                process = context.Process(target=_child, args=(self._execute, task))
+                process = self._context.Process(target=_child, args=(self._execute, task))
                 process.start()
                 self._running[lane] = _Running(task, process)
 
-    @cached_property
-    def _context(self) -> "SpawnContext | ForkServerContext":
-        """A plain fork would copy the locks of the server's threads, and its connections.
+    def _await_imports(self) -> None:
+        """The fork server's first process starts late, which must not eat into a task's lease."""
+        if not self._has_started_a_process:
+            first = self._context.Process()
+            first.start()
+            first.join()
+            self._has_started_a_process = True
 
-        A fork server has neither, and spares each task a second or two of imports.
-        """
-        if sys.platform != "linux":
-            return multiprocessing.get_context("spawn")
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(self._preloaded)
-        first = context.Process()
-        first.start()
-        first.join()
-        return context
+
+def _process_context(preloaded: list[str]) -> "SpawnContext | ForkServerContext":
+    """A plain fork would copy the locks of the server's threads, and its connections.
+
+    A fork server has neither, and spares each task a second or two of imports.
+    """
+    if sys.platform != "linux":
+        return multiprocessing.get_context("spawn")
+    from multiprocessing import forkserver
+
+    forkserver.set_forkserver_preload(preloaded)
+    forkserver.ensure_running()
+    return multiprocessing.get_context("forkserver")
 
 
 def _child(execute: Callable[[Task], None], task: Task) -> None:
