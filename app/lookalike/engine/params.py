@@ -123,6 +123,8 @@ class Likeness:
     top_letters: int = 32
     # A long, common word such as "engineer" has many runs, so rare runs need the stress.
     letters_idf_power: float = 1.75
+    # What the letters of a name, or of a word for seniority or conditions, count in a title.
+    aside_letters: float = 0.3
     # Below this, a document is no hit unless `min_score` says so.
     related: float = 0.1
     # An alert is sent unasked, so more is asked of it.
@@ -141,7 +143,12 @@ class Preferences:
     cluster: float = 0.65
     # A bare title says little of its cluster, and keeps this share of that strength.
     cluster_for_titles: float = 0.1
-    place: float = 0.7
+    place: float = 0.6
+    # Related titles differ far more in similarity than related ads do, so for a bare title the
+    # distant keep their share this many times over again.
+    place_for_titles: float = 1.8
+    # How near a document counts whose place is not known: above the distant, well below the near.
+    unknown_place_fit: float = 0.15
     level: float = 0.6
     fresh: float = 0.15
     dislike: float = 0.8
@@ -149,7 +156,7 @@ class Preferences:
     next_level_fit: float = 0.6
     unknown_level_fit: float = 0.75
     # At this distance, half of the preference for the near is lost.
-    distance_km: float = 50.0
+    distance_km: float = 30.0
     # At this age, half of the preference for the fresh is lost.
     age_days: float = 30.0
 

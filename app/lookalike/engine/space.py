@@ -19,6 +19,7 @@ from lookalike.engine.signals import SIGNALS, Batch, Learnt, Training
 from lookalike.engine.terms import TermCounts
 from lookalike.engine.weights import Weighted, Weights, is_of_title, learn_weights, listed_asides
 from lookalike.facts.place import Geography
+from lookalike.text.asides import ROLES
 from lookalike.text.tokens import WORD, kinds_of, with_kind
 
 # Weighted terms, titles, and the languages of these.
@@ -31,7 +32,7 @@ class Space:
     analyser: Analyser
     geography: Geography
     weights: Weights
-    asides: Array  # the words that are turned down, sorted
+    asides: Array  # the words whose letters are turned down, sorted
     learnt: dict[str, Learnt]  # by signal
     change: float = 0.0  # the share of documents written or deleted since it was learnt
 
@@ -52,7 +53,9 @@ class Space:
         weights = learn_weights(
             corpus, sample, asides, settings.weighting, settings.max_features, params.weighting
         )
-        aside_words = np.unique(asides[kinds_of(asides) == WORD])
+        # "Assistant" tells little of a text, but it is half of a title.
+        roles = analyser.terms_of(ROLES, corpus.facts["language"].decoded)
+        aside_words = np.setdiff1d(asides[kinds_of(asides) == WORD], roles)
         space = cls(params, analyser, corpus.learn_geography(), weights, aside_words, {})
 
         rows = weights.learnt_rows(sample.words)
@@ -105,5 +108,5 @@ class Space:
     def _batch(self, weighted: Weighted, titles: list[bytes], languages: list[str | None]) -> Batch:
         tokens = self.analyser.tokenise_texts([title.decode() for title in titles], languages)
         is_aside = find(tokens.terms, self.asides) >= 0
-        scales = np.where(is_aside, self.params.weighting.aside_weight, 1).astype(np.float32)
+        scales = np.where(is_aside, self.params.likeness.aside_letters, 1).astype(np.float32)
         return Batch(weighted, tokens, scales)

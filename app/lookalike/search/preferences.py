@@ -60,6 +60,9 @@ class Preference:
     def factors(self, part: Part, concern: Any) -> Array:
         raise NotImplementedError
 
+    def _brevity(self, seed: Seed) -> float:
+        return round(brevity(seed, self.index.model.space.params.likeness), 1)
+
 
 class SameCluster(Preference):
     name = "cluster"
@@ -71,7 +74,7 @@ class SameCluster(Preference):
         return part.segment.clusters, len(self.index.cluster_ids)
 
     def concern(self, seed: Seed) -> tuple[int, float]:
-        return seed.cluster, round(brevity(seed, self.index.model.space.params.likeness), 1)
+        return seed.cluster, self._brevity(seed)
 
     def factors(self, part: Part, concern: Any) -> Array:
         cluster, short = concern
@@ -107,21 +110,23 @@ class Near(Preference):
         sites = part.segment.sites
         return sites.codes, len(sites.site_starts) + 2
 
-    def concern(self, seed: Seed) -> tuple[Point, ...]:
-        return () if seed.is_remote else tuple(seed.points)
+    def concern(self, seed: Seed) -> tuple[tuple[Point, ...], float]:
+        return () if seed.is_remote else tuple(seed.points), self._brevity(seed)
 
     def factors(self, part: Part, concern: Any) -> Array:
+        origins, short = concern
         sites = part.segment.sites
         nearness = np.ones(len(sites.site_starts) + 2, np.float32)
-        if not concern or not len(sites.site_starts):
+        if not origins or not len(sites.site_starts):
             return nearness
-        gaps = np.array(concern, np.float32)[:, :, None] - sites.site_points
+        gaps = np.array(origins, np.float32)[:, :, None] - sites.site_points
         squares = np.einsum("oap,oap->op", gaps, gaps).min(axis=0)
         if len(squares) > len(sites.site_starts):
             squares = np.minimum.reduceat(squares, sites.site_starts)
         nearness[2:] = 1 / (1 + squares * (EARTH_RADIUS_KM / self.strengths.distance_km) ** 2)
-        nearness[[NOWHERE, EVERYWHERE]] = _UNKNOWN, 1
-        return _scaled(nearness, self.strengths.place)
+        nearness[[NOWHERE, EVERYWHERE]] = self.strengths.unknown_place_fit, 1
+        kept = (1 - self.strengths.place) ** (1 + short * self.strengths.place_for_titles)
+        return _scaled(nearness, 1 - kept)
 
 
 class LikeLevel(Preference):
