@@ -124,9 +124,19 @@ class Likeness:
     # A long, common word such as "engineer" has many runs, so rare runs need the stress.
     letters_idf_power: float = 1.75
     # What the letters of a name, or of a word for seniority or conditions, count in a title.
-    aside_letters: float = 0.3
-    # Below this, a document is no hit unless `min_score` says so.
-    related: float = 0.1
+    aside_letters: float = 0.45
+    # Below this, a document is no hit unless `min_score` says so: for a full text, and for a title.
+    related: tuple[float, float] = (0.1, 0.115)
+    # A large, tight collection asks more: this times its squared tightness. In a small one the
+    # vectors are the terms over again, and it does not.
+    related_by_tightness: float = 0.42
+    small_documents: int = 1000
+    # Without a term in common, titles must share this many runs of letters: "driver" and "driven"
+    # share three, a compound or a misspelling more.
+    least_shared_letters: int = 4
+    # A search of up to this many words finds any document that has them all among its top terms.
+    keywords: int = 4
+    related_for_keywords: float = 0.06
     # An alert is sent unasked, so more is asked of it.
     related_for_alerts: float = 0.25
     # A neighbour is close, for a summary, with this share of the best one's similarity.
@@ -146,7 +156,7 @@ class Preferences:
     place: float = 0.6
     # Related titles differ far more in similarity than related ads do, so for a bare title the
     # distant keep their share this many times over again.
-    place_for_titles: float = 1.8
+    place_for_titles: float = 2.2
     # How near a document counts whose place is not known: above the distant, well below the near.
     unknown_place_fit: float = 0.15
     level: float = 0.6

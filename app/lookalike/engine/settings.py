@@ -35,7 +35,9 @@ class RankingWeights(BaseModel):
     vector: Multiple | None = Field(None, description="Times the signal's usual share")
     terms: Multiple | None = Field(None, description="Times the signal's usual share")
     letters: Multiple | None = Field(None, description="Times the signal's usual share")
-    cluster: Strength | None = Field(None, description="The most that a hit from another cluster loses")
+    cluster: Strength | None = Field(
+        None, description="The most that a hit from another cluster loses"
+    )
     place: Strength | None = Field(None, description="What a distant hit loses")
     level: Strength | None = Field(None, description="What a hit of another level loses")
     fresh: Strength | None = Field(None, description="What an old hit loses")

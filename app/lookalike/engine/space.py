@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from lookalike.documents import Document
 from lookalike.engine.analyser import Analyser
-from lookalike.engine.arrays import Array, find, map_chunks, row_chunks
+from lookalike.engine.arrays import Array, Sparse, find, map_chunks, row_chunks
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.employers import Sample
 from lookalike.engine.encodings import Encodings, quantise
@@ -21,6 +22,9 @@ from lookalike.engine.weights import Weighted, Weights, is_of_title, learn_weigh
 from lookalike.facts.place import Geography
 from lookalike.text.asides import ROLES
 from lookalike.text.tokens import WORD, kinds_of, with_kind
+
+_FEWEST_OF_A_LANGUAGE = 5
+_LANGUAGE_SAMPLE = 1000
 
 # Weighted terms, titles, and the languages of these.
 _Chunk = tuple[Weighted, list[bytes], list[str | None]]
@@ -64,6 +68,7 @@ class Space:
             is_name = np.isin(with_kind(weights.terms, WORD), with_kind(names, WORD))
             names_work = is_of_title(weights.terms) & ~is_name
             boilerplate = sample.boilerplate(rows, names_work, params.employers)
+            boilerplate = sparse.vstack([boilerplate, _language_habits(corpus, weights, analyser)])
         count = min(len(corpus), params.weighting.sample_documents)
         first = space._batch(
             weights.apply(corpus.words.take(slice(count))),
@@ -110,3 +115,18 @@ class Space:
         is_aside = find(tokens.terms, self.asides) >= 0
         scales = np.where(is_aside, self.params.likeness.aside_letters, 1).astype(np.float32)
         return Batch(weighted, tokens, scales)
+
+
+def _language_habits(corpus: Corpus, weights: Weights, analyser: Analyser) -> Sparse:
+    """A row for each lesser language: the mean of its documents.
+
+    Their vectors would otherwise all be alike, as the few axes that they get tell only the language.
+    """
+    column = corpus.facts["language"]
+    means = [sparse.csr_array((0, len(weights.terms)), dtype=np.float32)]
+    for code, language in enumerate(column.decoded):
+        rows = np.flatnonzero(column.codes == code)[:_LANGUAGE_SAMPLE]
+        if language not in (None, analyser.language) and len(rows) >= _FEWEST_OF_A_LANGUAGE:
+            mean = weights.learnt_rows(corpus.words.take(rows)).mean(axis=0)
+            means.append(sparse.csr_array(mean[None].astype(np.float32)))
+    return sparse.vstack(means)

@@ -172,8 +172,9 @@ def add_feature_likeness(
     seed_weights: Array,
     share: float,
     unit: float,
-) -> None:
-    """As `add_vector_likeness`, for rows of top features."""
+) -> Array:
+    """As `add_vector_likeness`, for top features. Returns how many each row shares."""
+    shared = np.zeros(len(rows), np.int32)
     slot_features = np.zeros(_SLOTS, np.uint32)
     slot_weights = np.zeros(_SLOTS, np.uint8)
     for position, feature in enumerate(seed_features):
@@ -191,11 +192,23 @@ def add_feature_likeness(
             while slot_weights[slot]:
                 if slot_features[slot] == feature:
                     product += np.int64(slot_weights[slot]) * np.int64(weights[row, column])
+                    shared[position] += 1
                     break
                 slot = np.uint32((slot + 1) & (_SLOTS - 1))
         if weights[row, 0]:
             sums[0, position] += share * product / unit
             sums[1, position] += share
+    return shared
+
+
+@compiled
+def mean_likeness(sums: Array) -> Array:
+    """At most 1, which rounding could pass."""
+    means = np.empty(sums.shape[1])
+    for position in range(len(means)):
+        mean = sums[0, position] / max(sums[1, position], 1e-9)
+        means[position] = min(mean, 1.0)
+    return means
 
 
 @compiled

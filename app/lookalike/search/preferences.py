@@ -14,21 +14,18 @@ from typing import Any, ClassVar
 import numpy as np
 
 from lookalike.engine.arrays import Array
-from lookalike.engine.encodings import VECTOR_UNIT
 from lookalike.engine.params import Preferences as Strengths
 from lookalike.engine.sites import EARTH_RADIUS_KM, EVERYWHERE, NOWHERE, Point
 from lookalike.facts.level import LEVELS
 from lookalike.search.filters import condition_mask
 from lookalike.search.index import Index
-from lookalike.search.likeness import brevity
+from lookalike.search.likeness import brevity, tightness
 from lookalike.search.options import Options
 from lookalike.search.parts import Part
 from lookalike.search.seeds import Seed
 
 _DAY = 86_400
 _OLDEST_DAYS = 3650
-_LOOSENESS_ROWS = 2000
-_LEAST_LOOSENESS = 0.1
 _UNKNOWN = 0.5  # a document that does not say lies midway between the best and the worst
 
 
@@ -78,22 +75,9 @@ class SameCluster(Preference):
 
     def factors(self, part: Part, concern: Any) -> Array:
         cluster, short = concern
-        strength = self.strengths.cluster * self._looseness()
+        strength = self.strengths.cluster * (1 - tightness(self.index))
         strength *= 1 - short * (1 - self.strengths.cluster_for_titles)
         return _scaled(np.arange(len(self.index.cluster_ids)) == cluster, strength)
-
-    def _looseness(self) -> float:
-        """1 minus the cosine between a typical document and its centre."""
-        model = self.index.model
-
-        def measure() -> float:
-            rows = model.segment.id_key_rows[:_LOOSENESS_ROWS]
-            vectors = model.space.clustering_vectors(model.segment.encodings.vectors[rows])
-            centres = model.clusters.centres[model.segment.clusters[rows]]
-            cosine = float(np.median((vectors * centres).sum(axis=1))) / VECTOR_UNIT
-            return min(max(1 - cosine, _LEAST_LOOSENESS), 1)
-
-        return self.index.parts[0].memo.get("looseness", measure)
 
 
 class Near(Preference):

@@ -1,0 +1,50 @@
+"""Which rows are like enough to be hits at all. No preference can make a hit of another."""
+
+import numpy as np
+
+from lookalike.engine.arrays import Array
+from lookalike.search.likeness import brevity, tightness
+from lookalike.search.plan import Plan
+from lookalike.search.seeds import Seed
+from lookalike.text.tokens import KIND_BITS, WORD
+
+_LEAST_SIMILARITY = 1e-4
+
+
+class Relatedness:
+    def __init__(self, plan: Plan, seed: Seed) -> None:
+        options, params = plan.options, plan.params.likeness
+        self._least_letters = 0  # if not 0, a hit needs that many runs of letters, or a term
+        self._keywords = 0  # if not 0, that many shared terms make a hit
+        self._for_keywords = params.related_for_keywords
+        if options.min_score is not None:
+            self.least = max(options.min_score, _LEAST_SIMILARITY)
+            return
+
+        has_title = seed.features["letters"][1].item(0) > 0
+        short = brevity(seed, params) * has_title
+        for_text, for_title = params.related
+        size = min(plan.index.parts[0].size / params.small_documents, 1)
+        for_text = max(for_text, params.related_by_tightness * size * tightness(plan.index) ** 2)
+        self.least = for_text + short * (for_title - for_text)
+        if options.since is not None:
+            self.least = max(self.least, params.related_for_alerts)
+        if short > 0.5 and "encoder" not in seed.vectors:
+            self._least_letters = params.least_shared_letters
+        if short == 1 and options.since is None:
+            features, weights = seed.features["terms"]
+            words = np.count_nonzero((features & np.uint32(KIND_BITS) == WORD) & (weights > 0))
+            self._keywords = int(words) if words <= params.keywords else 0
+
+    @property
+    def lowest(self) -> float:
+        """No hit has a lesser similarity."""
+        return self._for_keywords if self._keywords else self.least
+
+    def holds(self, similarities: Array, shared: dict[str, Array]) -> Array:
+        related = similarities >= self.least
+        if self._least_letters and {"terms", "letters"} <= shared.keys():
+            related &= (shared["terms"] > 0) | (shared["letters"] >= self._least_letters)
+        if self._keywords and "terms" in shared:
+            related |= (shared["terms"] >= self._keywords) & (similarities >= self._for_keywords)
+        return related
