@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import httpx
 import orjson
@@ -17,6 +19,7 @@ from tests.support import (
     hit_ids,
     lookalike,
     ok,
+    refit,
     running_fit,
     settled,
 )
@@ -65,6 +68,18 @@ def test_a_dead_worker_is_replaced_and_a_taken_port_is_refused(start_server, tmp
             child.kill()
     eventually(lambda: server.log.count("worker died") == 2)
     assert httpx.get(f"{server.url}/ready", timeout=60).is_success
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux uses a fork server")
+@pytest.mark.parametrize("name", ["short", "long" * 30], ids=["cleaned", "too long for a socket"])
+def test_tasks_run_whatever_becomes_of_the_temporary_folder(start_server, monkeypatch, name):
+    with tempfile.TemporaryDirectory(prefix=name) as folder:
+        monkeypatch.setenv("TMPDIR", folder)
+        client = start_server().client
+        ok(client.post("/documents", json=ads(6)))
+        for path in Path(folder).glob("pymp-*/*"):
+            path.unlink()
+        assert refit(client)["documents"] == 6
 
 
 @pytest.fixture

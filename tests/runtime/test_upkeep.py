@@ -77,6 +77,13 @@ def test_tombstones_old_models_tasks_and_uploads_are_pruned(service, monkeypatch
     assert files(service) == sorted(["awaited", f"{task.id}.data", newest])
 
 
+def test_replaced_models_do_not_pile_up_without_any_upkeep(service):
+    fill(service, ads(6))
+    for _ in range(3):
+        fit(service)
+    assert len(model_files(service)) <= 2
+
+
 def test_a_deleted_ad_leaves_the_models_on_disk_soon_after_the_next_fit(service):
     fill(service, [*ads(600), {"id": "gone", "title": "Zanzibar lighthouse keeper"}])
 

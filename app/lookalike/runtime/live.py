@@ -1,5 +1,6 @@
 """Keeps each collection's index in step with the database, which is the truth."""
 
+import math
 import os
 import threading
 import time
@@ -52,9 +53,15 @@ class _Slot:
     snapshot: Snapshot | None = None
     model_bytes: int = 0
     used_at: float = 0
+    queried_at: float = -math.inf  # when a query that takes an old model last came
     # There are two locks, so that writes are taken in while the next model is being opened.
     opening: threading.Lock = field(default_factory=threading.Lock)
     updating: threading.Lock = field(default_factory=threading.Lock)
+
+    def note_use(self, now: float, is_query: bool) -> None:
+        self.used_at = now
+        if is_query:
+            self.queried_at = now
 
 
 class Live:
@@ -78,7 +85,7 @@ class Live:
         if snapshot.checked_at >= asked_at - self._db.trust_seconds or (
             self._db.is_sqlite and self._is_unchanged(snapshot)
         ):
-            slot.used_at = asked_at
+            slot.note_use(asked_at, old_model_will_do)
             return snapshot
         return None
 
@@ -90,7 +97,7 @@ class Live:
             snapshot = self._update(slot, old_model_will_do)
             if snapshot is not None:
                 slot.snapshot = snapshot
-                slot.used_at = time.monotonic()
+                slot.note_use(time.monotonic(), old_model_will_do)
         return snapshot
 
     def snapshot(self, name: str) -> Snapshot:
@@ -320,6 +327,6 @@ def _was_queried_during_fit(slot: _Slot, collection: Collection) -> bool:
 
     A lone client that asked for a fit and waited for it expects the new model instead.
     """
-    idle_seconds = time.monotonic() - slot.used_at
+    idle_seconds = time.monotonic() - slot.queried_at
     fit_started_at = (collection.fitted_at or 0) - collection.model_summary["fit_seconds"]
     return collection.documents >= SMALL_COLLECTION and time.time() - idle_seconds > fit_started_at

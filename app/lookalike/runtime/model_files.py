@@ -16,6 +16,11 @@ from lookalike.store.collections import Collection
 
 def save_next(storage: Storage, collection: Collection, model: Model) -> tuple[Path, str]:
     """The new file and its checksum. Its name is unique, since fits may race."""
+    # Where only commands run, no upkeep removes the models from before the current one.
+    for old in storage.config.data_dir.glob(f"model-{collection.id}-*-*.joblib"):
+        with suppress(OSError, ValueError):
+            if int(old.name.split("-")[2]) < collection.model_version:
+                old.unlink()
     name = f"model-{collection.id}-{collection.model_version + 1}-{secrets.token_hex(4)}.joblib"
     path = storage.model_path(name)
     try:

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -126,17 +127,23 @@ class Runner:
             with self._database.write() as connection:
                 task = tasks.claim(connection, candidate)
             if task is not None:
-                process = self._context.Process(target=_child, args=(self._execute, task))
-                process.start()
+                process = self._start(partial(_child, self._execute, task))
                 self._running[lane] = _Running(task, process)
 
     def _await_imports(self) -> None:
         """The fork server's first process starts late, which must not eat into a task's lease."""
         if not self._has_started_a_process:
-            first = self._context.Process()
-            first.start()
-            first.join()
+            self._start(None).join()
             self._has_started_a_process = True
+
+    def _start(self, target: Callable[[], None] | None) -> BaseProcess:
+        process: BaseProcess = self._context.Process(target=target)
+        try:
+            process.start()
+        except FileNotFoundError:  # A cleaner of temporary files took the fork server's socket.
+            process = multiprocessing.get_context("spawn").Process(target=target)
+            process.start()
+        return process
 
 
 def _process_context(preloaded: list[str]) -> "SpawnContext | ForkServerContext":
@@ -144,13 +151,14 @@ def _process_context(preloaded: list[str]) -> "SpawnContext | ForkServerContext"
 
     A fork server has neither, and spares each task a second or two of imports.
     """
-    if sys.platform != "linux":
-        return multiprocessing.get_context("spawn")
-    from multiprocessing import forkserver
+    if sys.platform == "linux":
+        from multiprocessing import forkserver
 
-    forkserver.set_forkserver_preload(preloaded)
-    forkserver.ensure_running()
-    return multiprocessing.get_context("forkserver")
+        forkserver.set_forkserver_preload(preloaded)
+        with suppress(OSError):  # Its socket needs a temporary folder with a short path.
+            forkserver.ensure_running()
+            return multiprocessing.get_context("forkserver")
+    return multiprocessing.get_context("spawn")
 
 
 def _child(execute: Callable[[Task], None], task: Task) -> None:

@@ -12,7 +12,7 @@ from lookalike.store.collections import Collection
 from lookalike.store.database import Connection
 
 BULK_WRITES = 500
-PRUNE_SECONDS = 5
+PRUNE_SECONDS = 60
 REPLACED_SECONDS = 5  # Every server has left a replaced model by then.
 UNCLAIMED_SECONDS = 600  # A file this fresh may be about to be named in the database.
 _MODEL_FILE = re.compile(r"model-(?P<collection>\d+)-(?P<version>\d+)-\w+\.joblib")
@@ -31,13 +31,17 @@ def fit_is_due(collection: Collection, now: float) -> bool:
 class Upkeep:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self._prune_at = time.monotonic() + PRUNE_SECONDS
+        self._prune_at = self._prune_replaced_at = time.monotonic() + REPLACED_SECONDS
 
     def __call__(self) -> None:
         start_fits(self._storage)
-        if time.monotonic() > self._prune_at:
-            self._prune_at = time.monotonic() + PRUNE_SECONDS
+        now = time.monotonic()
+        if now > self._prune_at:
+            self._prune_at = now + PRUNE_SECONDS
             prune(self._storage, time.time())
+        elif now > self._prune_replaced_at:
+            self._prune_replaced_at = now + REPLACED_SECONDS
+            _prune_replaced(self._storage, time.time())
 
 
 def start_fits(storage: Storage) -> None:
@@ -78,32 +82,34 @@ def prune(storage: Storage, now: float) -> None:
         tasks.prune(connection, now)
     with storage.db.write() as connection:
         documents.purge_closed(connection, now)
-    _prune_tombstones(storage, now)
-    prune_files(storage, now)
+    _prune_replaced(storage, now)
+    _prune_task_files(storage, now)
 
 
-def _prune_tombstones(storage: Storage, now: float) -> None:
+def _prune_replaced(storage: Storage, now: float) -> None:
+    """What is left of deleted documents once a fit has seen them go: old models and tombstones."""
+    # Files are listed first, so that the rows read afterwards know of all but the freshest.
+    models = list(storage.config.data_dir.glob("model-*.joblib"))
     with storage.db.read() as connection:
-        ids = collections.with_spent_tombstones(connection, now - REPLACED_SECONDS)
-    for collection_id in ids:
+        owners = collections.published_models(connection)
+        with_tombstones = collections.with_spent_tombstones(connection, now - REPLACED_SECONDS)
+    for path in models:
+        if _is_unused_model(path, owners, now):
+            _remove(path)
+    for collection_id in with_tombstones:
         with storage.db.write() as connection:
             if locked := collections.by_id(connection, collection_id, locked=True):
                 documents.prune_tombstones(connection, locked.id, locked.model_revision)
                 collections.note_pruned(connection, locked, locked.model_revision)
 
 
-def prune_files(storage: Storage, now: float) -> None:
-    # The files are listed first, so that the rows read afterwards know of all but the freshest.
-    models = list(storage.config.data_dir.glob("model-*.joblib"))
+def _prune_task_files(storage: Storage, now: float) -> None:
     results = list(storage.results_dir.iterdir())
     uploads = list(storage.uploads_dir.iterdir())
     with storage.db.read() as connection:
-        owners = collections.published_models(connection)
-        task_ids = tasks.existing(connection, [_task_id(path) for path in results])
+        task_ids = tasks.all_ids(connection)
         awaited = {task.upload for task in tasks.active(connection)}
-
-    unused = [path for path in models if _is_unused_model(path, owners, now)]
-    unused += [path for path in results if _task_id(path) not in task_ids]
+    unused = [path for path in results if _task_id(path) not in task_ids]
     unused += [path for path in uploads if path.name not in awaited and _is_unclaimed(path, now)]
     for path in unused:
         _remove(path)
@@ -130,9 +136,7 @@ def _is_unused_model(path: Path, owners: dict[int, collections.Published], now: 
         return True
     if int(name["version"]) > owner.version:
         return _is_unclaimed(path, now)
-    is_long_replaced = int(name["version"]) < owner.version - 1
-    has_settled = now - (owner.fitted_at or 0) > REPLACED_SECONDS
-    return path.name != owner.file and (is_long_replaced or has_settled)
+    return path.name != owner.file and now - (owner.fitted_at or 0) > REPLACED_SECONDS
 
 
 def _is_unclaimed(path: Path, now: float) -> bool:

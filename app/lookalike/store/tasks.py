@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -200,8 +199,8 @@ def prune(connection: Connection, now: float) -> None:
     connection.execute(delete(table).where(unwanted, table.c.finished_at < now - KEPT_SECONDS))
 
 
-def existing(connection: Connection, ids: Sequence[str]) -> set[str]:
-    return set(connection.scalars(select(table.c.id))) & set(ids) if ids else set()
+def all_ids(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(table.c.id)))
 
 
 def _lock_collection(connection: Connection, task: Task) -> None:
