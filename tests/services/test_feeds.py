@@ -30,11 +30,13 @@ def service(tmp_path, database_url):
 
 @pytest.fixture
 def load(service, tmp_path):
-    def load(content, on_batch=lambda: None, name="feed.csv", id_prefix=None, **target):
+    def load(
+        content, on_batch=lambda: None, name="feed.csv", id_prefix=None, format=None, **target
+    ):
         path = tmp_path / name
         is_whole = isinstance(content, bytes)
         path.write_bytes(content if is_whole else f"id,title,price\n{content}".encode())
-        intake = Intake(ReadOptions(id_prefix=id_prefix))
+        intake = Intake(ReadOptions(id_prefix=id_prefix, format=format))
         sources = [Source(path, name)]
         return imports.run(service, imports.Target(**target), intake, sources, on_batch)
 
@@ -170,6 +172,12 @@ def test_an_error_in_a_feeds_place_changes_nothing(service, nightly, reply):
     nightly(rows(range(3)))
     failure(nightly, (reply if isinstance(reply, str) else json.dumps(reply)).encode(), name="feed")
     assert stored_ids(service) == ["0", "1", "2"]
+
+
+def test_naming_the_format_does_not_make_an_error_an_ad(service, nightly):
+    reply = b'{"title": "Service Unavailable", "status": 503}'
+    assert failure(nightly, reply, format="json").code == "not_a_feed"
+    assert nightly(reply, name="a.json", force=True).added == 1
 
 
 @pytest.mark.parametrize("header", ["id,title,text", "number,title,text"])

@@ -6,13 +6,12 @@ import orjson
 
 from lookalike.documents import Checked, Document
 from lookalike.sources.intake import Intake
-from lookalike.sources.options import NeedsOption
+from lookalike.sources.options import FORCE, NeedsOption
 from lookalike.sources.seen import SeenIds
 from lookalike.store import documents, feeds
 from lookalike.store.database import Connection
 
 HANDFUL = 5  # a feed this small may lose most of its ads in a night
-FORCE = ("force", "")
 _BODIES_AT_ONCE = 1000
 
 

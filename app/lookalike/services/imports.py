@@ -13,7 +13,7 @@ from lookalike.errors import Conflict, InvalidInput, LookalikeError, NotFound, U
 from lookalike.runtime import queue
 from lookalike.runtime.service import DEFAULT_COLLECTION, Service
 from lookalike.services.content_ids import with_stored_ids
-from lookalike.sources.options import NeedsOption, ReadOptions, as_parameter
+from lookalike.sources.options import FORCE, NeedsOption, ReadOptions, Remedy, as_parameter
 from lookalike.sources.report import Report, counted
 from lookalike.store import collections, documents, reports, tasks
 from lookalike.store.collections import Collection
@@ -105,6 +105,7 @@ def run(
     report = intake.report
     report.dry_run = target.dry_run
     intake.expects_feed = target.replace
+    intake.refuses_notices = not target.force
     replacement = Replacement(target.feed, intake) if target.feed and target.replace else None
     destination = _Destination(service, target, report, task)
     batches = intake.batches(sources, destination.identify)
@@ -134,13 +135,13 @@ def _require_whole(report: Report, target: Target) -> None:
         return
     if report.rejected > max(TOLERATED_ROWS, TOLERATED_SHARE * report.read):
         share = f"{report.rejected:,} of {report.read:,} rows were rejected"
-        raise _rejections(report, share, "many_rejected", ("force", ""))
+        raise _rejections(report, share, "many_rejected", FORCE)
     if target.replace and report.incomplete:
         cause = f"No ad was closed, because {report.incomplete}"
-        raise NeedsOption(cause, "incomplete_read", ("force", ""))
+        raise NeedsOption(cause, "incomplete_read", FORCE)
 
 
-def _rejections(report: Report, summary: str, code: str, *others: tuple[str, str]) -> NeedsOption:
+def _rejections(report: Report, summary: str, code: str, *others: Remedy) -> NeedsOption:
     first = report.rejections[0]
     cause = f"{summary}, first row {first['row']} of {first['source']}: {first['reason']}"
     remedy = (

@@ -16,7 +16,7 @@ from lookalike.sources.formats import open_reading
 from lookalike.sources.limits import MAX_COLUMNS, MAX_LISTED
 from lookalike.sources.mapping import Mapper
 from lookalike.sources.nesting import flattened
-from lookalike.sources.options import NeedsOption, ReadOptions
+from lookalike.sources.options import FORCE, NeedsOption, ReadOptions
 from lookalike.sources.records import Reading, Record, Unreadable
 from lookalike.sources.report import SAMPLES, Report, counted, shortened, valid_text
 from lookalike.sources.seen import SeenIds
@@ -39,6 +39,7 @@ class Intake:
         self.options = options
         self.report = report or Report()
         self.expects_feed = False
+        self.refuses_notices = True
         self.is_finished = False  # set before the last batch, which may be empty
         self.unended: Batch = []  # each table's last ad, if no line end follows it
         self._seen = SeenIds()
@@ -123,7 +124,7 @@ class Intake:
         first = list(islice(rows, _ROWS_FOR_COLUMNS))
         records = [record for _, record in first if isinstance(record, dict)]
         names = self._describe(source, reading, records)
-        if len(records) == 1 and not self.options.format:
+        if len(records) == 1 and self.refuses_notices:
             self._refuse_notice(source, reading, records[0])
         names = names or ["title", *self.options.mapping.values()]  # an empty feed has none
         mapper = Mapper(source, reading, self.options, report, names)
@@ -166,11 +167,10 @@ class Intake:
     def _refuse_notice(self, source: Source, reading: Reading, record: Record) -> None:
         """What a server sends in a feed's place must not be taken for the feed's only ad."""
         is_reply = reading.format in ("json", "jsonl", "xml")
-        is_unnamed = reading.is_lone and not (is_reply and record.get("id"))
-        is_feed = self.expects_feed and not source.one_of_many
-        if (is_reply and is_error(record)) or (is_feed and is_unnamed):
-            cause = "this looks like an error or a notice, and not a feed, unless it is one ad"
-            raise NeedsOption(cause, "not_a_feed", ("format", reading.format))
+        is_an_ad = source.one_of_many or (record.get("id") if is_reply else self.options.format)
+        is_notice = self.expects_feed and reading.is_lone and not is_an_ad
+        if is_notice or (is_reply and is_error(record)):
+            raise NeedsOption("this looks like an error or a notice, not ads", "not_a_feed", FORCE)
 
     def _describe(self, source: Source, reading: Reading, records: list[Record]) -> list[str]:
         """Put the file's format, columns and first rows in the report, before anything fails."""

@@ -17,6 +17,7 @@ Decimal = Literal["point", "comma"]
 
 Remedy = tuple[str, str]  # an option and its value, which is empty for a switch
 Spelling = Callable[[str, str], str]
+FORCE: Remedy = ("force", "")
 
 
 def as_flag(option: str, value: str) -> str:
@@ -28,8 +29,8 @@ def as_parameter(option: str, value: str) -> str:
 
 
 def advise(cause: str, remedies: Iterable[Remedy], spell: Spelling) -> str:
-    options = " or ".join(spell(*remedy) for remedy in remedies)
-    return f"{cause}; pass {options}" if options else cause
+    options = [spell(*remedy) + " to go on anyway" * (remedy == FORCE) for remedy in remedies]
+    return f"{cause}; pass {' or '.join(options)}" if options else cause
 
 
 class NeedsOption(InvalidInput):
