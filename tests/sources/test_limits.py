@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import zipfile
 
 import pytest
@@ -43,3 +44,10 @@ def test_a_file_that_expands_too_much_is_refused(read):
 def test_a_refusal_names_the_file_and_the_cause(read, content, name, cause):
     with pytest.raises(InvalidInput, match=f"{name}: .*{cause}"):
         read(content, name)
+
+
+def test_a_record_with_countless_keys_is_rejected(read):
+    wide = {"title": "Chef"} | {f"Key {n}": n for n in range(5000)}
+    result = read(json.dumps([wide, {"title": "Cook"}]), "a.json")
+    assert result.titles == ["Cook"]
+    assert "more than 1,000 fields" in result.report.rejections[0]["reason"]

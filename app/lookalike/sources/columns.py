@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
+from itertools import count
 
 from lookalike.sources.options import NeedsOption
 
@@ -112,6 +113,14 @@ def is_doubtful(column: str) -> bool:
     return _plain(column) in _DOUBTFUL
 
 
+@lru_cache(maxsize=4096)
+def may_be_field(column: str) -> bool:
+    """A quick test, since every record of a JSON file may have other keys."""
+    is_usual = usual_field(column) or usual_field(column.rpartition(".")[2])
+    return bool(is_usual) or _plain(column).endswith(tuple(_ENDINGS.values()))
+
+
+@lru_cache(maxsize=4096)
 def field_name(column: str) -> str:
     """The name under which an unrecognised column is kept: one that a filter can use as it is."""
     composed = unicodedata.normalize("NFC", column)
@@ -119,10 +128,9 @@ def field_name(column: str) -> str:
     return "_".join(kept.lower().split()) or "column"
 
 
-def unique_name(name: str, taken: Iterable[str]) -> str:
-    used = set(taken)
-    names = (f"{name}_{number}" if number > 1 else name for number in range(1, len(used) + 2))
-    return next(each for each in names if each not in used)
+def unique_name(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name}_{number}" for number in count(2))
+    return next(each for each in numbered if each not in taken) if name in taken else name
 
 
 def find_column(columns: Sequence[str], wanted: str) -> str | None:
@@ -190,6 +198,8 @@ def _is_about_another(field: str, name: str, parent: str) -> bool:
 
 
 def _best_named(field: str, names: Mapping[str, str], parents: Mapping[str, str]) -> list[str]:
+    if field not in _ENDINGS and field not in map(_FIELD_OF.get, names.values()):
+        return []
     tiers = [
         [column for usual in tier for column, name in names.items() if name == usual]
         for tier in _TIERS[field]

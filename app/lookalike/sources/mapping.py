@@ -12,6 +12,7 @@ from lookalike.facts.pay import stated_pay_of
 from lookalike.sources import columns, export, values
 from lookalike.sources.dates import date_before
 from lookalike.sources.envelope import MADE_AT
+from lookalike.sources.limits import MAX_COLUMNS
 from lookalike.sources.nesting import flattened, joined
 from lookalike.sources.numbers import tidy_number
 from lookalike.sources.options import ReadOptions
@@ -74,6 +75,8 @@ class Mapper:
             self._report.warn(f"Pay is in {names}, and 'price' is not converted between them")
 
     def _mapped(self, record: Record) -> Checked:
+        if len(record) > MAX_COLUMNS:
+            raise InvalidInput(f"it has more than {MAX_COLUMNS:,} fields", "invalid_document")
         is_flat = self._reading.columns or isinstance(record, Shaped)
         flat, parents = (record, {}) if is_flat else flattened(record)
         shape = (type(record), *flat)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from lookalike.documents import DATE_FIELDS, NUMBER_FIELDS, TEXT_ALIASES
@@ -91,7 +91,7 @@ class Planner:
     def _recognise(
         self, names: list[str], parents: Mapping[str, str], is_shaped: bool
     ) -> dict[str, str]:
-        free = [name for name in names if name not in self._settled.values()]
+        free = [n for n in filter(columns.may_be_field, names) if n not in self._settled.values()]
         found = {field: column for field, column in self._settled.items() if column in names}
         for field in (field for field in columns.FIELDS if field not in self._settled):
             fitting = columns.candidates(field, free, parents)
@@ -171,5 +171,6 @@ def _leaf(column: str) -> str:
     return column.rpartition(".")[2]
 
 
+@lru_cache(maxsize=4096)
 def _is_pay(column: str) -> bool:
     return columns.usual_field(column) == "salary" or bool(_PAY.search(columns.field_name(column)))
