@@ -1,4 +1,4 @@
-"""Group analyses on Craigslist posts: python -m benchmarks.groups [twins] [seeds] [speed] [categories]"""
+"""Group analyses on Craigslist posts: python -m benchmarks.groups [PART ...]"""
 
 import argparse
 import random
@@ -27,7 +27,7 @@ def run(documents, **options):
 
 
 def twin_share(documents, seed, **options):
-    """With each city's posts dealt at random into two groups, the share of halves whose nearest is the other."""
+    """With each city dealt at random into two groups, the share whose nearest is its twin."""
     shuffled = random.Random(seed).sample(documents, len(documents))
     shuffled.sort(key=lambda document: document["city"])
     halves = [

@@ -9,7 +9,7 @@ from lookalike.analyses.groups.analysis import analyse
 from lookalike.analyses.groups.options import GroupOptions
 from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput
-from tests.support import ads, needs_shared
+from tests.support import TRADES, ads, needs_shared
 
 MARKETS = {
     "nurse": ["Ash", "Elm", "Fir"],
@@ -161,6 +161,101 @@ def test_only_the_newest_posts_count():
     assert (group.documents, group.total_documents, group.features["images"]) == (1, 3, 7)
 
 
+def test_pay_is_compared_by_the_year_and_within_its_currency():
+    documents = [
+        *posts("A", {"salary": "£20 an hour"}, {"salary": "£50,000 a year"}, {"salary": "€90,000"}),
+        *posts("B", {"salary": "£3,000 a month", "price": 3000}, {}),
+        *posts("C", {"salary": "€60,000 a year"}),
+    ]
+    found = run(documents, min_documents=1, blocks=["categories"])
+    pay = {
+        group.name: {name: value for name, value in group.features.items() if "pay" in name}
+        for group in found.groups
+    }
+    assert pay == {
+        "A": {"pay:(other):GBP": (20 * 2080 + 50_000) / 2, "pay:(other):EUR": 90_000},
+        "B": {"pay:(other):GBP": 36_000},
+        "C": {"pay:(other):EUR": 60_000},
+    }
+    assert "yearly pay in GBP; yearly pay in EUR" in found.notes[0]
+
+
+def test_a_price_keeps_its_currency_and_period():
+    def priced(price):
+        return [
+            {"price": price, "currency": "USD"},
+            {"price": 2 * price, "currency": "CAD"},
+            {"price": 3 * price, "currency": "USD", "salary_period": "month"},
+        ]
+
+    documents = [*posts("A", *priced(100)), *posts("B", *priced(110)), *posts("C", *priced(120))]
+    assert by_name(run(documents, min_documents=1))["A"].features == {
+        "price:(other):USD": 100,
+        "price:(other):CAD": 200,
+        "price:(other):USD:month": 300,
+    }
+
+
+@pytest.mark.parametrize("as_sent", [str, lambda name: {"id": 7, "name": name}])
+def test_companies_are_alike_by_their_work_and_not_by_their_length(as_sent):
+    wordy = {"Ash", "Oak", "Bay"}
+    documents = [
+        ad
+        | {
+            "company": as_sent(ad["city"]),
+            "text": ad["text"] + " the" * 500 * (ad["city"] in wordy),
+        }
+        for ad in market()
+    ]
+    found = run(documents, by="company")
+    assert sorted(cluster.groups for cluster in found.clusters) == PLANTED
+    assert "shape" not in found.blocks
+    assert "house style" in found.notes[0]
+    assert "text_length" in run(documents, by="company", blocks=["shape"]).groups[0].features
+
+
+def test_a_neighbour_comes_with_its_reason():
+    dear = [ad | {"price": 900 if ad["trade"] == "chef" else 300} for ad in market()]
+    oak = by_name(run(dear, blocks=["categories", "text"]))["Oak"]
+    nearest, farthest = oak.similar[0], oak.similar[-1]
+    assert nearest.shared_traits == ["high price"]
+    assert len(nearest.shared_words) == 5
+    assert set(nearest.shared_words) <= {"chef", *TRADES["chef"].split()}
+    assert nearest.reason.startswith("Both have high price, and often say ")
+    assert farthest.shared_traits == []
+    assert not set(farthest.shared_words) & set(TRADES["chef"].split())
+
+
+def test_cities_that_shade_into_each_other_get_more_than_two_clusters():
+    chance = random.Random(0)
+    documents = []
+    for city in range(49):
+        trades = chance.choices(list(TRADES), k=12)
+        documents += [ad | {"city": f"C{city}"} for ad in ads(24, trades, start=24 * city)]
+    found = run(documents, blocks=["text"], runs=1)
+    assert found.knee is None
+    assert 5 <= found.k <= 15
+
+
+def test_each_ad_is_read_in_its_own_language():
+    german = "Wir suchen für unsere Küche einen Koch und eine Köchin mit der nötigen Erfahrung."
+    documents = [*market(), *posts("Ulm", *[{"text": german}] * 10)]
+    words = by_name(run(documents))["Ulm"].words
+    assert "suchen" in words
+    assert not {"wir", "für", "und", "der", "eine", "einen", "mit"} & set(words)
+
+
+def test_chance_moves_no_city():
+    chance = random.Random(0)
+    documents = [
+        ad | {"city": f"C{chance.randrange(8)}", "posted_at": f"2026-0{chance.randint(1, 6)}-01"}
+        for ad in ads(900, tuple(TRADES))
+    ]
+    found = run(documents, period="month", k=3)
+    assert any(len({stay.cluster for stay in group.periods}) > 1 for group in found.groups)
+    assert found.moves == []
+
+
 def test_small_and_surplus_groups_are_listed():
     found = run([*market(), *posts("Tiny", {}, {})], max_groups=8)
     assert [(each.name, each.documents, each.reason) for each in found.left_out] == [
@@ -170,10 +265,10 @@ def test_small_and_surplus_groups_are_listed():
 
 
 def test_many_groups_share_a_budget_of_posts(monkeypatch):
-    monkeypatch.setattr(selection, "MOST_POSTS", 100)
+    monkeypatch.setattr(selection, "MOST_DOCUMENTS", 100)
     found = run(market())
     assert {group.documents for group in found.groups} == {11}
-    assert "newest 11 posts" in found.notes[0]
+    assert "newest 11 documents" in found.notes[0]
 
 
 def test_values_are_read_as_filters_read_them():

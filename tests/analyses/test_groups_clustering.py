@@ -15,15 +15,13 @@ def blobs(count, random):
 
 
 def knee_of(points, random):
-    return clustering.knee([each.mean_distance for each in clustering.partitions(points, random)])
+    return clustering.knee(clustering.distance_curve(points, random))
 
 
 def test_k_means_worked_by_hand():
-    found = clustering.k_means(
-        np.array([[10.0], [0], [1], [2], [14]]), 2, np.random.default_rng(0), 3
-    )
-    assert found.labels.tolist() == [1, 0, 0, 0, 1]
-    assert found.mean_distance == pytest.approx((2 + 1 + 0 + 1 + 2) / 5)
+    points, random = np.array([[10.0], [0], [1], [2], [14]]), np.random.default_rng(0)
+    assert clustering.k_means(points, 2, random, 3).tolist() == [1, 0, 0, 0, 1]
+    assert clustering.distance_curve(points, random)[1] == pytest.approx((2 + 1 + 0 + 1 + 2) / 5)
 
 
 def test_no_single_move_improves_k_means():
@@ -36,7 +34,7 @@ def test_no_single_move_improves_k_means():
             for label in set(labels)
         )
 
-    labels = clustering.k_means(points, 6, random, 1).labels
+    labels = clustering.k_means(points, 6, random, 1)
     moved = [
         np.where(np.arange(20) == point, label, labels) for point in range(20) for label in range(6)
     ]

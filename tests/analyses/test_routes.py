@@ -5,9 +5,10 @@ import math
 import orjson
 import pytest
 
-from lookalike.api.analyses import GroupAnalysis, Map, Topics
+from lookalike.api.analyses import GroupAnalysis, Map, TopicDocuments, Topics
 from lookalike.services import topics
-from tests.support import ROOT, eventually, finished, lookalike, ok, refusal, sample_ads
+from tests.runtime.helpers import fit
+from tests.support import ROOT, ads, eventually, finished, lookalike, ok, refusal, sample_ads
 
 
 def ready(api, path, **params):
@@ -16,6 +17,21 @@ def ready(api, path, **params):
         return response.status_code != 202 and response
 
     return ok(eventually(answer), 200)
+
+
+def service_of(api):
+    return api.app.app.state.snapshots.service
+
+
+def store_and_fit(api, documents):
+    """For a server that runs no tasks."""
+    ok(api.post("/documents", json=documents))
+    fit(service_of(api))
+
+
+def analysed(api, **options):
+    task = ok(api.post("/group-analyses", json={"runs": 1, **options}), 202)
+    return ready(api, f"/group-analyses/{task['id']}")
 
 
 def tasks_of(api, kind):
@@ -54,6 +70,84 @@ def test_filters_narrow_a_group_analysis(sqlite_api):
     }
 
 
+def test_groups_reach_facts(sqlite_api):
+    titles = ("Senior Nurse", "Junior Chef", "Head of Transport")
+    cities = ("Austin, TX", "Austin", "Malaga, Spain", "Málaga", "Leeds", "Leeds, UK")
+    documents = [
+        ad | {"title": titles[number % 3], "city": cities[number % 6]}
+        for number, ad in enumerate(ads(60))
+    ]
+    ok(sqlite_api.post("/documents", json=documents))
+
+    def sizes(**options):
+        found = analysed(sqlite_api, min_documents=1, **options)
+        return {group["name"]: group["documents"] for group in found["groups"]}
+
+    levels = [ok(sqlite_api.get(f"/documents/{key}/facts"))["level"] for key in "012"]
+    assert sizes(by="facts.level") == dict.fromkeys(levels, 20)
+    assert sizes(by="facts.places.name") == {"Austin": 20, "Málaga": 20, "Leeds": 20}
+    assert sum(sizes(by="company", filter="facts.level=junior").values()) == 20
+    by_level = analysed(sqlite_api, category="facts.level")["groups"]
+    assert {group["features"]["share:senior"] for group in by_level} == {0, 1}
+
+
+def test_saved_analyses_are_told_apart_by_their_titles(make_api):
+    api = make_api(run_tasks=False)
+    store_and_fit(api, sample_ads())
+    for options in (
+        {},
+        {"k": 4, "seed": 3},
+        {"filter": "category=software", "min_documents": 3},
+        {"name": "Spring review"},
+    ):
+        ok(api.post("/group-analyses", json=options))
+    assert [each["title"] for each in ok(api.get("/group-analyses"))["items"]] == [
+        "Spring review",
+        "By city, where category=software, at least 3 ads each",
+        "By city, 4 clusters, seed 3",
+        "By city",
+    ]
+
+
+def test_a_topic_lists_its_open_ads_old_and_new(api):
+    documents = ads(90)
+    ok(api.post("/documents", json=documents))
+    finished(api, ok(api.post("/topics", json={"k": 3})))
+    topic = ready(api, "/documents/0/topics")["items"][0]
+    path = f"/topics/{topic['id']}/documents"
+    ok(api.delete("/documents/3"))
+    ok(api.patch("/documents/6", json={"expires_at": "2020-01-01"}))
+    ok(api.post("/documents", json=[documents[1] | {"id": "9"}, documents[0] | {"id": "new"}]))
+
+    page = TopicDocuments(**ready(api, path, limit=100))
+    nurses = {ad["id"] for ad in documents if ad["trade"] == "nurse"}
+    assert {each.id for each in page.items} == nurses - {"3", "6", "9"} | {"new"}
+    assert (page.total, page.topic.label) == (28, topic["label"])
+    weights = {each.id: each.weight for each in page.items}
+    assert list(weights.values()) == sorted(weights.values(), reverse=True)
+    assert weights["0"] == weights["new"] == pytest.approx(topic["weight"], abs=2e-3)
+    assert ready(api, path, limit=1, offset=2)["items"][0]["id"] == page.items[2].id
+    assert {each["city"] for each in ready(api, path, filter="city=York")["items"]} == {"York"}
+    assert "no topic 3" in refusal(api.get("/topics/3/documents"), 404)
+
+
+def test_only_an_admin_of_the_collection_sees_its_analyses(make_api):
+    api = make_api(admin_key="a" * 32)
+    api.headers["Authorization"] = f"Bearer {'a' * 32}"
+    ok(api.post("/documents", json=sample_ads()))
+    analysis = f"/group-analyses/{analysed(api)['id']}"
+
+    def key(actions, collection):
+        scope = {"name": "test", "actions": actions, "collections": [collection]}
+        return {"Authorization": f"Bearer {ok(api.post('/keys', json=scope))['key']}"}
+
+    paths = [analysis, "/group-analyses", "/map", "/topics", "/topics/0/documents"]
+    for headers in (key(["read", "write"], "default"), key(["admin"], "other")):
+        for path in (*paths, "/documents/1/topics"):
+            refusal(api.get(path, headers=headers), 403)
+    ok(api.get(analysis, headers=key(["admin"], "default")), 200)
+
+
 def test_bad_requests_name_their_cause(make_api):
     api = make_api(run_tasks=False)
     assert "no documents" in refusal(api.post("/group-analyses"), 422)
@@ -64,7 +158,7 @@ def test_bad_requests_name_their_cause(make_api):
         == ok(api.get("/collections"))["items"]
         == []
     )
-    ok(api.post("/documents", json=sample_ads()))
+    store_and_fit(api, sample_ads())
     for request, cause in [
         ({"by": "town"}, "'town'"),
         ({"by": "remote"}, "at least three"),
@@ -96,7 +190,7 @@ def test_a_failed_analysis_says_why(sqlite_api):
 def test_callers_who_wait_share_one_task(make_api, monkeypatch):
     monkeypatch.setattr("lookalike.api.analyses.WAIT_SECONDS", 0)
     api = make_api(run_tasks=False)
-    ok(api.post("/documents", json=sample_ads()))
+    store_and_fit(api, sample_ads())
     task = ok(api.post("/topics", json={"k": 4}), 202)
     assert (
         ok(api.get("/topics"), 202)["id"]
@@ -193,6 +287,7 @@ def test_the_commands(tmp_path):
     table = output("groups", "--by", "city", "--runs", "5", "--period", "quarter", *targets)
     assert all(text in table for text in ("10 groups by city", "Birmingham", "Mean absolute error"))
     assert len(orjson.loads(output("topics", "--k", "8", "--json"))["items"]) == 8
+    assert len(orjson.loads(output("topic", "0", "--limit", "3", "--json"))["items"]) == 3
     assert "Weight" in output("topics", "1")
     assert "50 of 200 documents, by pca" in output("map", "--method", "pca", "--sample", "50")
     refused = lookalike("groups", "--by", "town", data_dir=tmp_path)

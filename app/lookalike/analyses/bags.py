@@ -1,87 +1,72 @@
-"""Documents as bags of single words, with a spelling to show for each: what topics and groups are made from."""
+"""Documents as bags of words, with a spelling to show for each: the stuff of topics and groups."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
-from lookalike.documents import Document
-from lookalike.engine.arrays import Array, Sparse
-from lookalike.engine.settings import Settings
+from lookalike.analyses.params import READING
+from lookalike.engine.arrays import Array, turns_of
 from lookalike.engine.terms import TermCounts
-from lookalike.text.tokens import WORD, Tokens
-
-MOST_WORDS = 1000  # of one document; the rest adds cost and little meaning
+from lookalike.engine.weights import Weights, inverse_document_frequency
+from lookalike.text.tokens import PHRASE, WORD, Tokens
 
 
 @dataclass(frozen=True)
 class Bags:
-    terms: Array  # the term of each column, sorted
-    spellings: list[str]
-    counts: Sparse  # documents × words
+    words: TermCounts
+    spellings: list[str]  # of each column
 
     @classmethod
-    def of(cls, batches: Iterable[Sequence[Document]], settings: Settings) -> Self:
-        """Only words that two documents use are kept. No batch is held once it is counted."""
-        parts, spellings = [], dict[int, str]()
-        for batch in batches:
-            tokens = meaningful_words(batch, settings)
-            parts.append(count_words(tokens, len(batch)))
+    def of(cls, batches: Iterable[tuple[Tokens, int]]) -> Self:
+        """From each batch's tokens and number of documents. A word needs two documents."""
+        parts = []
+        spellings: dict[int, str] = {}
+        for tokens, documents in batches:
+            kept = meaningful(tokens)
+            parts.append(TermCounts.of_words(kept, documents))
             # Batches are alike, so the first to use a word knows its usual spelling well enough.
-            for term, spelling in _commonest_spellings(tokens).items():
-                spellings.setdefault(term, spelling)
-        words = TermCounts.join(parts, np.arange(sum(len(part.row_starts) - 1 for part in parts)))
-        shared = np.flatnonzero(document_frequencies(words.matrix) > 1)
-        terms = words.terms[shared]
-        return cls(terms, [spellings[term] for term in terms.tolist()], words.matrix[:, shared])
+            spellings = _commonest_spellings(kept) | spellings
+        words = TermCounts.join(parts, np.arange(sum(map(len, parts))))
+        bags = cls(words, [spellings[term] for term in words.terms.tolist()])
+        return bags.with_words(np.flatnonzero(words.document_frequencies() > 1))
 
     def with_words(self, columns: Array) -> Self:
-        spellings = [self.spellings[column] for column in columns.tolist()]
-        return type(self)(self.terms[columns], spellings, self.counts[:, columns])
+        matrix = self.words.matrix[:, columns]
+        words = TermCounts(self.words.terms[columns], matrix.data, matrix.indices, matrix.indptr)
+        return type(self)(words, [self.spellings[column] for column in columns.tolist()])
 
     def with_documents(self, rows: Array) -> Self:
-        return type(self)(self.terms, self.spellings, self.counts[rows])
+        return type(self)(self.words.take(rows), self.spellings)
+
+    def rows_using(self, spellings: Iterable[str]) -> list[Array]:
+        """For each of these that is a word of the bags, the documents that use it."""
+        wanted = set(spellings)
+        columns = [column for column, word in enumerate(self.spellings) if word in wanted]
+        users = self.words.matrix[:, columns].tocsc()
+        return np.split(users.indices, users.indptr[1:-1]) if columns else []
 
 
-def meaningful_words(documents: Sequence[Document], settings: Settings) -> Tokens:
-    """The first MOST_WORDS of each document that are neither stop words nor numbers."""
-    tokens = settings.analyser.tokenise(documents).together
-    kept = np.flatnonzero(tokens.kinds == WORD)
-    rows = tokens.texts[kept]
-    kept = kept[
-        np.arange(len(rows)) - np.searchsorted(rows, np.arange(len(documents)))[rows] < MOST_WORDS
-    ]
-    return replace(
-        tokens, terms=tokens.terms[kept], texts=tokens.texts[kept], words=tokens.words[kept]
-    )
+def meaningful(tokens: Tokens) -> Tokens:
+    """Each document's first words and phrases, without stop words and numbers."""
+    words = tokens.take((tokens.kinds == WORD) | (tokens.kinds == PHRASE))
+    return words.take(turns_of(words.texts) < READING.most_words)
 
 
-def count_words(tokens: Tokens, documents: int) -> TermCounts:
-    terms, columns = np.unique(tokens.terms, return_inverse=True)
-    cells = (tokens.texts, columns.astype(np.int32))
-    counts = sparse.csr_array(
-        (np.ones(len(columns), np.int32), cells), shape=(documents, len(terms))
-    )
-    return TermCounts(
-        terms, np.minimum(counts.data, 255).astype(np.uint8), counts.indices, counts.indptr
-    )
-
-
-def document_frequencies(counts: Sparse) -> Array:
-    uses = np.zeros(counts.shape[1], np.int64)
-    np.add.at(uses, counts.indices, 1)
-    return uses
+def plain_weights(words: TermCounts) -> Weights:
+    """The main model's TF-IDF, with nothing learnt from titles."""
+    scales = inverse_document_frequency(words.document_frequencies(), len(words))
+    return Weights(words.terms, scales)
 
 
 def _commonest_spellings(tokens: Tokens) -> dict[int, str]:
     """For each term, how these texts most often write it."""
-    used, first, uses = np.unique(tokens.words, return_index=True, return_counts=True)
+    words, first, uses = np.unique(tokens.words, return_index=True, return_counts=True)
+    terms = tokens.terms[first]
     totals: Counter[tuple[int, str]] = Counter()
-    for term, word, count in zip(
-        tokens.terms[first].tolist(), used.tolist(), uses.tolist(), strict=True
-    ):
+    for term, word, count in zip(terms.tolist(), words.tolist(), uses.tolist(), strict=True):
         totals[term, tokens.spellings[word]] += count
+    # The last spelling of a term stays: the commonest, and of those the shortest.
     return dict(sorted(totals, key=lambda pair: (totals[pair], -len(pair[1]), pair[1])))

@@ -4,11 +4,8 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from lookalike.analyses.params import LAYOUT
 from lookalike.engine.arrays import Array
-
-PERPLEXITY = 30
-_FEWEST_FOR_TSNE = 5
-_TSNE_ROUNDS = (200, 300)  # while clusters are drawn together, and after
 
 
 def principal_components(points: Array, most: int) -> Array:
@@ -16,10 +13,9 @@ def principal_components(points: Array, most: int) -> Array:
     centred = points.astype(np.float64) - points.mean(axis=0)
     left, strengths, _ = np.linalg.svd(centred, full_matrices=False)
     places = left[:, :most] * strengths[:most]
-    # An axis has no direction of its own: let it point to its farthest point, so that pictures never flip.
-    return np.asarray(
-        places * np.sign(places[np.abs(places).argmax(axis=0), np.arange(places.shape[1])])
-    )
+    # An axis has no direction of its own. It points to its farthest point, so pictures never flip.
+    farthest = places[np.abs(places).argmax(axis=0), np.arange(places.shape[1])]
+    return np.asarray(places * np.sign(farthest))
 
 
 def pca(points: Array) -> Array:
@@ -28,18 +24,24 @@ def pca(points: Array) -> Array:
 
 
 def tsne(points: Array, seed: int) -> Array:
-    """Equal points get equal places. A handful of points has no neighbourhoods to keep, and gets PCA."""
+    """Equal points get equal places. A handful of points gets PCA."""
     distinct, copies = np.unique(points.astype(np.float64), axis=0, return_inverse=True)
-    if len(distinct) < _FEWEST_FOR_TSNE:
+    if len(distinct) < LAYOUT.fewest_points:
         return pca(points)
     start = pca(distinct)
-    start = 1e-4 * (
-        start / start[:, 0].std() + np.random.default_rng(seed).normal(0, 0.01, start.shape)
-    )
-    perplexity = min(PERPLEXITY, (len(distinct) - 1) / 4)
+    jitter = np.random.default_rng(seed).normal(0, 0.01, start.shape)
+    start = 1e-4 * (start / start[:, 0].std() + jitter)
+    perplexity = min(LAYOUT.perplexity, (len(distinct) - 1) / 4)
     # openTSNE has no wheel for Linux on ARM, where scikit-learn's slower t-SNE stands in.
     embed = _open_tsne if find_spec("openTSNE") else _scikit_tsne
     return embed(distinct, start, perplexity)[copies.ravel()]
+
+
+def among_neighbours(vectors: Array, placed_vectors: Array, places: Array) -> Array:
+    """Places for new unit vectors. The mean of two far-apart neighbours would be near neither."""
+    count = min(LAYOUT.neighbours, len(places))
+    nearest = np.argpartition(-vectors @ placed_vectors.T, count - 1, axis=1)[:, :count]
+    return np.asarray(np.median(places[nearest], axis=1))
 
 
 def _open_tsne(points: Array, start: Array, perplexity: float) -> Array:
@@ -48,8 +50,8 @@ def _open_tsne(points: Array, start: Array, perplexity: float) -> Array:
     method = TSNE(
         perplexity=perplexity,
         initialization=start,
-        early_exaggeration_iter=_TSNE_ROUNDS[0],
-        n_iter=_TSNE_ROUNDS[1],
+        early_exaggeration_iter=LAYOUT.early_rounds,
+        n_iter=LAYOUT.late_rounds,
         neighbors="exact",
         negative_gradient_method="bh",
     )
@@ -59,5 +61,6 @@ def _open_tsne(points: Array, start: Array, perplexity: float) -> Array:
 def _scikit_tsne(points: Array, start: Array, perplexity: float) -> Array:
     from sklearn.manifold import TSNE
 
-    method = TSNE(perplexity=perplexity, init=start, max_iter=sum(_TSNE_ROUNDS))
+    rounds = LAYOUT.early_rounds + LAYOUT.late_rounds
+    method = TSNE(perplexity=perplexity, init=start, max_iter=rounds)
     return np.asarray(method.fit_transform(points), np.float64)

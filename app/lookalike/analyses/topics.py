@@ -1,133 +1,160 @@
-"""LDA topics. tomotopy learns them; a mixture needs only their table of words and numpy."""
+"""A collection's topics: LDA on its words and phrases, without the boilerplate."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lookalike.analyses.bags import Bags, count_words, document_frequencies, meaningful_words
+from lookalike.analyses import boilerplate
+from lookalike.analyses.bags import Bags, meaningful, plain_weights
+from lookalike.analyses.collocations import Collocations
+from lookalike.analyses.lda import Report, TopicModel
+from lookalike.analyses.params import LDA, READING
+from lookalike.analyses.witnesses import witnesses_among
 from lookalike.documents import Document
-from lookalike.engine.arrays import Array, Sparse, commonest, find
-from lookalike.engine.labels import WeightedTerm
-from lookalike.engine.settings import Settings
+from lookalike.engine.analyser import Analyser
+from lookalike.engine.arrays import Array, Sparse, commonest
+from lookalike.engine.phrases import BREAK, with_breaks
+from lookalike.engine.terms import TermCounts
+from lookalike.text.tokens import Tokens
 
-MOST_TERMS = 10_000
-TOP_TERMS = 10
-ALPHA = 0.1  # how many uses of each topic a document is granted before its words are seen
-RELEVANCE = 0.6  # 1 ranks a topic's words by probability, 0 by how much they belong to it alone
-
-# Gibbs sampling costs words × sweeps. Little text can afford, and needs, more sweeps.
-TEACHING_WORDS = 1_000_000
-_SWEEPS = (150, 1000)
-_SWEEPS_PER_REPORT = 25
-_MIXING_ROUNDS = 25
-_MIXING_CELLS = (
-    200_000  # words × topics that are worked on at once, to stay in the processor's cache
-)
+# Function words and boilerplate are about two thirds of what is read.
+_SAMPLE_TOKENS = 3 * LDA.sample_words
 
 
 @dataclass(frozen=True)
 class Topics:
-    terms: Array  # sorted
-    probabilities: Array  # terms × topics; each column sums to 1
-    shares: Array  # of all the words, falling
-    top_terms: list[list[WeightedTerm]]
+    """It holds hashes of words, and none of their spellings."""
 
-    def mixtures(self, counts: Sparse) -> Array:
-        """A row that sums to 1 for each row of counts of `terms`. Without a known word it is even."""
-        sizes = np.diff(counts.indptr)
-        k = len(self.shares)
-        mixed = np.full((len(sizes), k), 1 / k, np.float32)
-        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-        while len(order):
-            # Documents of like length are padded to the longest of them.
-            steps = np.arange(sizes[order[0]])
-            rows, order = np.split(order, [max(_MIXING_CELLS // (len(steps) * k), 1)])
-            real = steps < sizes[rows, None]
-            cells = (counts.indptr[rows, None] + steps) * real
-            mixed[rows] = _mix(self.probabilities[counts.indices[cells]], counts.data[cells] * real)
-        return mixed
+    collocations: Collocations
+    model: TopicModel
+    shown: Array  # the model's topics but those that soak up boilerplate
 
-    def mixture_of(self, document: Document, settings: Settings) -> Array | None:
-        """None if the topics know none of its words."""
-        words = count_words(meaningful_words([document], settings), 1)
-        places = find(words.terms[words.columns], self.terms)
-        known = places >= 0
-        if not known.any():
-            return None
-        return np.asarray(
-            _mix(self.probabilities[places[known]][None], words.counts[known][None])[0]
-        )
+    def mixtures_of(self, documents: Sequence[Document], analyser: Analyser) -> Array:
+        """Documents × topics. A row sums to 1, or to 0 if the topics know none of its words."""
+        tokens = meaningful(self.collocations.join(_tokens(documents, analyser)))
+        known = tokens.take(np.isin(tokens.terms, self.model.terms))
+        columns = np.searchsorted(self.model.terms, known.terms)
+        words = TermCounts.count([(self.model.terms, columns, known.texts)], len(documents))
+        mixed = self.model.mixtures(words.matrix)[:, self.shown]
+        has_words = np.diff(words.row_starts) > 0
+        least = LDA.least_weight * mixed.sum(axis=1)
+        mixed[mixed < np.minimum(least, mixed.max(axis=1))[:, None]] = 0
+        return np.asarray(mixed / mixed.sum(axis=1, keepdims=True) * has_words[:, None])
 
 
-def _mix(probabilities: Array, counts: Array) -> Array:
-    """Expectation-maximisation with the topics fixed. Shapes: documents × words × topics, documents × words."""
-    mixed = np.ones((len(counts), 1, probabilities.shape[2]), np.float32)
-    uses = counts[:, None, :].astype(np.float32)
-    by_topic = probabilities.transpose(0, 2, 1)
-    for _ in range(_MIXING_ROUNDS):
-        mixed = mixed * (uses / (mixed @ by_topic) @ probabilities) + np.float32(ALPHA)
-    return np.asarray(mixed[:, 0] / mixed.sum(axis=2))
+class Learnt(NamedTuple):
+    topics: Topics
+    described: list[dict[str, Any]]
+    witnesses: list[list[str]]  # of each term that is shown
 
 
-def topical_words(bags: Bags) -> Bags:
-    """Without the rare words, and without those that so many documents use that they would head every topic."""
-    documents = bags.counts.shape[0]
-    uses = document_frequencies(bags.counts)
-    eligible = (uses >= np.clip(documents // 500, 2, 10)) & (uses <= max(documents / 4, 20))
-    return bags.with_words(commonest(uses, eligible if eligible.any() else uses > 0, MOST_TERMS))
+def learn_topics(
+    batches: Iterable[Sequence[Document]],
+    analyser: Analyser,
+    k: int,
+    seed: int,
+    report: Report = lambda _: None,
+) -> Learnt | None:
+    """From the first of some documents in random order. None if no word recurs."""
+    ids, titles, tokens = _sample(batches, analyser)
+    tokens = boilerplate.without_repeats(tokens)
+    least = int(np.clip(READING.least_share * len(ids), *READING.least_documents))
+    collocations = Collocations.learn(tokens, len(ids), max(least, READING.least_phrase_documents))
+    bags = _topical(Bags.of([(collocations.join(tokens), len(ids))]), least)
+    if not bags.spellings:
+        return None
+    model, shown = _fit(bags.words, _title_rows(titles, analyser), k, seed, report)
+    described = _describe(model, shown, bags.spellings)
+    terms = (each["term"] for topic in described for each in topic["top_terms"])
+    witnesses = [witnesses_among(rows, ids) for rows in bags.rows_using(terms)]
+    return Learnt(Topics(collocations, model, shown), described, witnesses)
 
 
-def usual_topic_count(documents: int) -> int:
-    return int(np.clip(round((documents / 2) ** 0.5), 2, 30))
+def _fit(
+    words: TermCounts, titles: Sparse, k: int, seed: int, report: Report
+) -> tuple[TopicModel, Array]:
+    """A model, and its k topics that are about the work.
+
+    What any employer may say, in any language, gathers in topics that tell nothing of an ad's
+    title. A rough fit counts them, and the real one gets that many topics more.
+    """
+    titled = words.take(slice(titles.shape[0])).matrix
+    trial = TopicModel.fit(words, k + LDA.trial_spare_topics, seed, sweeps=LDA.trial_sweeps)
+    evidence = _title_evidence(trial.mixtures(titled), titles)
+    spare = int(np.count_nonzero(evidence < LDA.boilerplate_share * np.median(evidence)))
+    model = TopicModel.fit(words, k + spare, seed, report)
+    evidence = _title_evidence(model.mixtures(titled), titles)
+    return model, np.sort(np.argsort(-evidence, kind="stable")[:k])
 
 
-def fit_topics(
-    bags: Bags, k: int, seed: int, report: Callable[[float], None] = lambda _: None
-) -> Topics:
-    """Learn from a random sample of the documents, which must hold at least one word."""
-    import tomotopy
+def _title_evidence(mixtures: Array, titles: Sparse) -> Array:
+    """For each topic, the squared distance of its mean title from that of all, beyond chance."""
+    votes = mixtures / mixtures.sum(axis=0)
+    gaps = votes.T @ titles - titles.mean(axis=0)
+    chance = (votes**2).T @ titles.power(2).sum(axis=1)
+    return np.asarray(np.maximum((gaps**2).sum(axis=1) - chance, 0))
 
-    random = np.random.default_rng(seed)
-    # tomotopy repeats its results only with one worker.
-    sampler = tomotopy.LDAModel(k=k, alpha=ALPHA, seed=int(random.integers(1, 2**31)))
-    sampler.optim_interval = 0
-    counts, words = bags.counts, 0
-    names = np.array([str(column) for column in range(len(bags.terms))], object)
-    for row in random.permutation(np.flatnonzero(np.diff(counts.indptr))):
-        cells = slice(counts.indptr[row], counts.indptr[row + 1])
-        used = np.repeat(names[counts.indices[cells]], counts.data[cells])
-        sampler.add_doc(used.tolist())
-        if (words := words + len(used)) >= TEACHING_WORDS:
+
+def _title_rows(titles: list[str], analyser: Analyser) -> Sparse:
+    titles = titles[: LDA.title_documents]
+    words = TermCounts.of_words(meaningful(analyser.tokeniser(titles)), len(titles))
+    return plain_weights(words).learnt_rows(words)
+
+
+def _sample(
+    batches: Iterable[Sequence[Document]], analyser: Analyser
+) -> tuple[list[str], list[str], Tokens]:
+    """The ids, titles and tokens of as many documents as LDA can use."""
+    ids: list[str] = []
+    titles: list[str] = []
+    parts = [_tokens([], analyser)]
+    for batch in batches:
+        tokens = _tokens(batch, analyser)
+        parts.append(replace(tokens, texts=tokens.texts + len(ids)))
+        ids += [document["id"] for document in batch]
+        titles += [document.get("title") or "" for document in batch]
+        if sum(len(part.terms) for part in parts) >= _SAMPLE_TOKENS:
             break
-    steps = int(np.clip(_SWEEPS[0] * TEACHING_WORDS / 4 / words, *_SWEEPS)) // _SWEEPS_PER_REPORT
-    for step in range(steps):
-        sampler.train(_SWEEPS_PER_REPORT, workers=1)
-        report((step + 1) / steps)
+    return ids, titles, Tokens.merge(parts)
 
-    sizes = np.array(sampler.get_count_by_topics(), np.float64)
-    order = np.argsort(-sizes, kind="stable")
-    # A word that the sample lacks is as likely in one topic as in another.
-    probabilities = np.full((len(bags.terms), k), 1e-9, np.float32)
-    learnt = [sampler.get_topic_word_dist(topic) for topic in order.tolist()]
-    probabilities[[int(name) for name in sampler.used_vocabs]] = np.transpose(learnt)
-    shares = sizes[order] / sizes.sum()
-    return Topics(
-        bags.terms, probabilities, shares, _top_terms(probabilities, shares, bags.spellings)
+
+def _tokens(documents: Sequence[Document], analyser: Analyser) -> Tokens:
+    """With a stop word wherever a phrase cannot go on."""
+
+    def marked(text: str | None) -> str:
+        return f"{with_breaks(text or '', characters=READING.most_characters)} {BREAK}"
+
+    broken = [
+        document | {part: marked(document.get(part)) for part in ("title", "text")}
+        for document in documents
+    ]
+    tokens = analyser.tokenise(broken, analyser.languages(documents)).together
+    return boilerplate.without_asides(tokens, documents, analyser)
+
+
+def _topical(bags: Bags, least_documents: int) -> Bags:
+    """Without the rare terms, and without those that most documents use."""
+    uses = bags.words.document_frequencies()
+    most_documents = max(LDA.common_share * len(bags.words), LDA.common_documents)
+    eligible = (uses >= least_documents) & (uses <= most_documents)
+    return bags.with_words(
+        commonest(uses, eligible if eligible.any() else uses > 0, LDA.most_terms)
     )
 
 
-def _top_terms(
-    probabilities: Array, shares: Array, spellings: list[str]
-) -> list[list[WeightedTerm]]:
-    """Chosen by relevance (Sievert and Shirley, 2014); listed by their probability within the topic."""
-    relevance = probabilities / (probabilities @ shares)[:, None] ** (1 - RELEVANCE)
-    relevance[probabilities < probabilities.max(axis=0) / 100] = 0
-    described: list[list[WeightedTerm]] = []
-    for weights, scores in zip(probabilities.T, relevance.T, strict=True):
-        best = commonest(scores, scores > 0, TOP_TERMS)
-        best = best[np.argsort(-weights[best], kind="stable")]
-        described.append(
-            [{"term": spellings[word], "weight": round(float(weights[word]), 5)} for word in best]
-        )
+def _describe(model: TopicModel, shown: Array, spellings: list[str]) -> list[dict[str, Any]]:
+    top_columns = model.top_columns()
+    described = []
+    for number, topic in enumerate(shown.tolist()):
+        columns = top_columns[topic]
+        terms = [spellings[column] for column in columns.tolist()]
+        weights = model.probabilities[columns, topic].astype(float).round(5).tolist()
+        top = [
+            {"term": term, "weight": weight} for term, weight in zip(terms, weights, strict=True)
+        ]
+        label = ", ".join(terms[: LDA.label_terms])
+        share = round(float(model.shares[topic] / model.shares[shown].sum()), 4)
+        described.append({"id": number, "label": label, "share": share, "top_terms": top})
     return described

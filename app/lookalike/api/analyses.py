@@ -1,4 +1,4 @@
-"""Group analyses, topics and the map."""
+"""Group analyses, topics and the map. They speak of every field, so all need an admin."""
 
 import asyncio
 import time
@@ -12,8 +12,16 @@ from pydantic import BaseModel, Field
 
 from lookalike.analyses.groups.results import Analysis
 from lookalike.api import schemas
-from lookalike.api.common import CollectionName, PathId, ServiceDep, SnapshotsDep, json_reply
-from lookalike.errors import Conflict, Unavailable
+from lookalike.api.access import GrantDep, needs
+from lookalike.api.common import (
+    CollectionName,
+    InCollection,
+    PathId,
+    ServiceDep,
+    SnapshotsDep,
+    json_reply,
+)
+from lookalike.errors import Unavailable
 from lookalike.runtime import queue
 from lookalike.runtime.service import DEFAULT_COLLECTION, Service
 from lookalike.services import groups, maps, topics
@@ -31,10 +39,12 @@ _OR_TASK: dict[int | str, dict[str, Any]] = {
 class GroupAnalysis(Analysis):
     id: str
     status: str
+    title: str
     options: groups.GroupRequest
 
 
 class GroupTask(schemas.TaskState):
+    title: str = Field(description="Its name, or else its options in words")
     options: groups.GroupRequest
 
 
@@ -45,7 +55,7 @@ class GroupTasks(schemas.Items[GroupTask]):
 class Topic(BaseModel):
     id: int
     label: str
-    share: float = Field(description="Of all the words")
+    share: float = Field(description="Of the words that belong to any listed topic")
     top_terms: list[schemas.Term]
 
 
@@ -54,10 +64,33 @@ class Topics(schemas.Items[Topic]):
     seed: int
 
 
-class TopicWeight(BaseModel):
+class TopicName(BaseModel):
     id: int
     label: str
+
+
+class TopicWeight(TopicName):
     weight: float
+
+
+class TopicDocument(BaseModel):
+    id: str
+    title: str | None
+    company: Any
+    city: Any
+    url: Any
+    weight: float = Field(description="The topic's share of the document")
+
+
+class TopicDocuments(schemas.Items[TopicDocument]):
+    topic: TopicName
+    total: int
+    limit: int
+    offset: int
+
+
+class TopicQuery(InCollection, topics.TopicListing):
+    pass
 
 
 class Point(BaseModel):
@@ -81,25 +114,24 @@ class Map(schemas.Items[Point]):
     summary="Compare and cluster groups, such as cities",
     response_model=schemas.TaskState,
 )
-async def start_groups(
+async def start_group_analysis(
     snapshots: SnapshotsDep,
     request: Annotated[
-        groups.GroupRequest | None, Body(examples=[{"by": "city", "k": "auto", "seed": 0}])
+        groups.GroupRequest | None, Body(examples=[{"by": "city", "k": "auto", "min_documents": 1}])
     ] = None,
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Any:
     """The result is at GET /group-analyses/{id} once the task has succeeded."""
     request = request or groups.GroupRequest()
-    snapshot = await snapshots.whole(collection) if request.narrows else None
-    return queue.describe(
-        await run_in_threadpool(groups.start, snapshots.service, collection, request, snapshot)
-    )
+    snapshot = await snapshots.whole(collection) if request.needs_index else None
+    task = await run_in_threadpool(groups.start, snapshots.service, collection, request, snapshot)
+    return queue.describe(task)
 
 
 @router.get(
     "/group-analyses", summary="List group analyses, newest first", response_model=GroupTasks
 )
-def list_groups(
+def list_group_analyses(
     service: ServiceDep,
     collection: CollectionName = DEFAULT_COLLECTION,
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
@@ -114,18 +146,18 @@ def list_groups(
     response_model=GroupAnalysis,
     responses=_OR_TASK,
 )
-def get_groups(
+@needs("admin", finds_collection=True)
+def get_group_analysis(
     id: Annotated[str, Path(description="From POST /group-analyses")],
     service: ServiceDep,
+    grant: GrantDep,
     collection: Annotated[str | None, Query(description="Not needed: task ids are unique")] = None,
 ) -> Response:
-    task = groups.get(service, id)
-    if task.error:
-        raise Conflict(f"The analysis failed: {task.error['detail']}", task.error["code"])
-    if not task.finished:
-        return _accepted(task)
-    about = {"id": task.id, "status": task.status, "options": task.params}
-    return json_reply(orjson.dumps(about | queue.result(service, task)))
+    """One that quotes documents which have all been deleted since is made again, under its id."""
+    task = groups.task_of(service, id)
+    grant.require("admin", groups.collection_of(service, task))
+    answer = groups.result(service, task)
+    return _accepted(answer) if isinstance(answer, Task) else json_reply(orjson.dumps(answer))
 
 
 @router.get(
@@ -156,15 +188,36 @@ def start_topics(
 
 
 @router.get(
+    "/topics/{id}/documents",
+    summary="List a topic's documents, heaviest first",
+    response_model=TopicDocuments,
+    responses=_OR_TASK,
+)
+async def list_topic_documents(
+    id: Annotated[int, Path(ge=0, openapi_examples={"The largest topic": {"value": 0}})],
+    snapshots: SnapshotsDep,
+    query: Annotated[TopicQuery, Query()],
+) -> Response:
+    """Those of which it is the heaviest topic, or at least a fifth."""
+    service = snapshots.service
+
+    async def ask(stale: bool) -> dict[str, Any] | Task:
+        snapshot = await snapshots.whole(query.collection)
+        return await run_in_threadpool(topics.documents_of, service, snapshot, id, query, stale)
+
+    return await _result_or_task(service, ask)
+
+
+@router.get(
     "/documents/{id}/topics",
     summary="Get a document's mixture of topics",
     response_model=schemas.Items[TopicWeight],
     responses=_OR_TASK,
 )
-async def document_topics(
+async def get_document_topics(
     id: PathId, service: ServiceDep, collection: CollectionName = DEFAULT_COLLECTION
 ) -> Response:
-    """Heaviest first; the weights sum to 1. The list is empty if the topics know none of its words."""
+    """Heaviest first; the weights sum to 1. It is empty if the topics know none of its words."""
     return await _result_or_task(
         service, lambda stale: run_in_threadpool(topics.mixture, service, collection, id, stale)
     )
@@ -178,7 +231,7 @@ async def get_map(
     collection: CollectionName = DEFAULT_COLLECTION,
     method: maps.Method = "tsne",
 ) -> Response:
-    """A sample, if there are many. It is laid out on first use, and again once a tenth of them have changed."""
+    """A sample, if there are many. It is laid out on first use, and once a tenth has changed."""
 
     async def ask(stale: bool) -> dict[str, Any] | Task:
         return await run_in_threadpool(
@@ -205,7 +258,7 @@ def start_map(
 async def _result_or_task(
     service: Service, ask: Callable[[bool], Awaitable[dict[str, Any] | Task]]
 ) -> Response:
-    """`ask` is told whether a stale result will do, as it must once the awaited task has just made it."""
+    """`ask` is told whether a stale result will do, as it must once a task has just made it."""
     answer = await ask(False)
     deadline = time.monotonic() + WAIT_SECONDS
     while isinstance(answer, Task):

@@ -44,13 +44,13 @@ def groups(
     topics: Annotated[int | None, typer.Option(help="The most topics per category.")] = None,
     scaling: Annotated[str | None, typer.Option(help="blocks (the default) or max.")] = None,
     category: Annotated[
-        str | None, typer.Option(help="The field that holds a post's category.")
+        str | None, typer.Option(help="The field that holds a document's category.")
     ] = None,
     max_documents: Annotated[
-        int | None, typer.Option(help="How many of a group's newest posts count.")
+        int | None, typer.Option(help="How many of a group's newest documents count.")
     ] = None,
     min_documents: Annotated[
-        int | None, typer.Option(help="Leave out groups with fewer posts.")
+        int | None, typer.Option(help="Leave out groups with fewer documents.")
     ] = None,
     max_groups: Annotated[
         int | None, typer.Option(help="How many of the largest groups to compare.")
@@ -67,10 +67,11 @@ def groups(
         typer.Option("--target", help="To predict, such as Leeds=812000; repeatable."),
     ] = None,
     filters: FilterOption = None,
+    name: Annotated[str | None, typer.Option(help="Its title in the list of analyses.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compare and cluster groups of documents, such as cities."""
-    from lookalike.services.groups import GroupRequest, start
+    from lookalike.services.groups import GroupRequest, result, start, task_of
 
     request = validated(
         GroupRequest,
@@ -89,18 +90,15 @@ def groups(
         stop_words=stop_words,
         period=period,
         filter=filters,
+        name=name,
         targets=dict(map(_target, targets)) if targets else None,
     )
     with open_service() as service:
-        task = start(
-            service,
-            collection,
-            request,
-            fitted_snapshot(service, collection) if request.narrows else None,
-        )
-        analysis = finish(service, task)
+        snapshot = fitted_snapshot(service, collection) if request.needs_index else None
+        task = start(service, collection, request, snapshot)
+        analysis = _result(service, lambda _: result(service, task_of(service, task.id)))
     if as_json:
-        print_json({"id": task.id} | analysis)
+        print_json(analysis)
     else:
         _print_analysis(analysis)
 
@@ -133,10 +131,11 @@ def _print_analysis(analysis: dict[str, Any]) -> None:
             each["documents"],
             each["cluster"],
             ", ".join(f"{other['name']} {other['distance']:.2f}" for other in each["similar"][:3]),
+            each["similar"][0]["reason"],
         )
         for each in analysis["groups"]
     ]
-    print_table(["Group", "Documents", "Cluster", "Nearest"], rows)
+    print_table(["Group", "Documents", "Cluster", "Nearest", "Why the first"], rows)
     if pseudo := analysis["pseudo_clusters"]:
         header = f"Together in more than half of {analysis['consensus']['runs']} runs"
         print_table([header], [[", ".join(names)] for names in pseudo])
@@ -153,12 +152,8 @@ def _print_analysis(analysis: dict[str, Any]) -> None:
         scores += [(f"All but {each['block']}", each["score"]) for each in prediction["without"]]
         print_table(["Predicted from", prediction["metric"].replace("_", " ").capitalize()], scores)
     if left_out := analysis["left_out"]:
-        typer.echo(
-            printable(
-                "Largest left out: "
-                + ", ".join(f"{each['name']} ({each['documents']})" for each in left_out[:10])
-            )
-        )
+        largest = ", ".join(f"{each['name']} ({each['documents']})" for each in left_out[:10])
+        typer.echo(printable(f"Largest left out: {largest}"))
     for note in analysis["notes"]:
         typer.echo(printable(note))
 
@@ -202,6 +197,30 @@ def topics(
         )
 
 
+@commands.command("topic")
+def list_topic_documents(
+    topic: Annotated[int, typer.Argument(min=0, help="An id from `lookalike topics`.")],
+    collection: CollectionOption = "default",
+    limit: Annotated[int | None, typer.Option(help="How many to show; 20 by default.")] = None,
+    offset: Annotated[int | None, typer.Option(help="How many to skip.")] = None,
+    filters: FilterOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List a topic's documents, heaviest first."""
+    from lookalike.services.topics import TopicListing, documents_of
+
+    query = validated(TopicListing, limit=limit, offset=offset, filter=filters)
+    with open_service() as service:
+        snapshot = fitted_snapshot(service, collection)
+        reply = _result(service, lambda stale: documents_of(service, snapshot, topic, query, stale))
+    if as_json:
+        print_json(reply)
+        return
+    rows = [(each["id"], f"{each['weight']:.0%}", each["title"]) for each in reply["items"]]
+    title = f"{reply['topic']['label']}: {reply['total']:,} documents"
+    print_table(["Id", "Weight", "Title"], rows, title)
+
+
 @commands.command("map")
 def draw_map(
     collection: CollectionOption = "default",
@@ -242,7 +261,7 @@ def draw_map(
 
 
 def _result(service: "Service", ask: Callable[[bool], "dict[str, Any] | Task"]) -> dict[str, Any]:
-    """`ask` gives a result or the task that makes it, and is told whether a stale result will do."""
+    """`ask` gives a result or the task that makes it, and is told whether a stale one will do."""
     answer = ask(False)
     while not isinstance(answer, dict):
         finish(service, answer)

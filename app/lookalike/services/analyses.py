@@ -1,33 +1,42 @@
-"""What topics and the map share: a stored result serves until the collection has moved on from it."""
+"""What the analyses share: starting one, and finding a stored result that may still be shown."""
 
 from typing import Any, NamedTuple
 
-import orjson
+from pydantic import BaseModel
 
+from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput
 from lookalike.runtime import queue
 from lookalike.runtime.service import Service
-from lookalike.store import tasks
+from lookalike.store import analyses as queries
+from lookalike.store import collections, tasks
 from lookalike.store.collections import Collection
 from lookalike.store.database import Connection
 from lookalike.store.tasks import Task
 
 STALE_SHARE = 0.1  # of the documents behind a result: more writes than this call for a new one
+_WORDING = {"language", "stop_words", "synonyms", "text_fields"}
+_UNSHOWN = {"witnesses", "left_out_witnesses", "revision", "keys", "places"}
 
 
 class Stored(NamedTuple):
-    """The result holds the collection's `revision`, `documents` and `settings` as the task found them."""
+    """The newest task of its kind. Its result holds the `basis`, unless it has been erased."""
 
     task: Task
-    result: dict[str, Any]
+    result: dict[str, Any] | None
 
-    def is_current(self, collection: Collection) -> bool:
+    def usable(self, collection: Collection, stale_will_do: bool) -> dict[str, Any] | None:
+        """The result, unless it has to be made again."""
+        if self.result is None or "witnesses" not in self.result:
+            return None
         writes = collection.revision - self.result["revision"]
-        same_settings = self.result["settings"] == _wording(collection)
-        return bool(same_settings and writes <= STALE_SHARE * self.result["documents"])
+        is_current = writes <= STALE_SHARE * self.result["documents"]
+        is_current &= self.result["settings"] == _wording(collection)
+        return self.result if is_current or stale_will_do else None
 
 
 def basis(collection: Collection) -> dict[str, Any]:
+    """The collection as a task found it."""
     return {
         "revision": collection.revision,
         "documents": collection.documents,
@@ -37,41 +46,53 @@ def basis(collection: Collection) -> dict[str, Any]:
 
 def _wording(collection: Collection) -> dict[str, Any]:
     """The settings that decide what a text's words are."""
-    settings = collection.settings
-    return {
-        "language": settings.get("language", "en"),
-        "stop_words": list(settings.get("stop_words", ())),
-    }
+    return Settings(**collection.settings).model_dump(mode="json", include=_WORDING)
+
+
+def options_of(task: Task) -> dict[str, Any]:
+    return {name: value for name, value in task.params.items() if name != queries.WITNESSED}
 
 
 def latest(
-    connection: Connection, collection: Collection, kind: str, **params: Any
+    connection: Connection, collection: Collection, kind: str, **options: Any
 ) -> Stored | None:
-    """The newest result of a task with these parameters."""
-    for task in tasks.newest(
-        connection, collection.id, kind, tasks.SUCCEEDED, 100 if params else 1
-    ):
-        if params.items() <= task.params.items():
-            return Stored(task, orjson.loads(tasks.result(connection, task.id) or b"{}"))
+    """The newest finished task with these options."""
+    for task in tasks.newest(connection, collection.id, kind, tasks.SUCCEEDED):
+        if options.items() <= task.params.items():
+            body = tasks.result(connection, task.id)
+            return Stored(task, queries.vouched(connection, collection, body))
     return None
 
 
-def renew(
-    service: Service, collection: Collection, kind: str, params: dict[str, Any], **alike: Any
-) -> Task:
-    """Join a task that is under way with the `alike` parameters, or start one."""
+def shown_result(service: Service, task: Task) -> Any:
+    """Any task's result as users see it. That of an analysis is None once it has been erased."""
+    if task.kind not in queries.KINDS:
+        return queue.result(service, task)
     with service.db.read() as connection:
-        for task in tasks.active(connection):
-            if (task.collection_id, task.kind) == (
-                collection.id,
-                kind,
-            ) and alike.items() <= task.params.items():
-                return task
-    return start(service, collection.name, kind, params)
+        collection = collections.by_id(connection, task.collection_id or 0)
+        body = tasks.result(connection, task.id)
+        result = queries.vouched(connection, collection, body) if collection else None
+    if result is None:
+        return None
+    return {name: value for name, value in result.items() if name not in _UNSHOWN}
 
 
-def start(service: Service, name: str, kind: str, params: dict[str, Any]) -> Task:
+def renew(
+    service: Service, collection: Collection, kind: str, options: BaseModel, **alike: Any
+) -> Task:
+    """Join a task that is under way with the `alike` options, or start one."""
+    with service.db.read() as connection:
+        active = tasks.active(connection)
+    for task in active:
+        is_ours = task.collection_id == collection.id and task.kind == kind
+        if is_ours and alike.items() <= task.params.items():
+            return task
+    return start(service, collection.name, kind, options)
+
+
+def start(service: Service, name: str, kind: str, options: BaseModel) -> Task:
     require_documents(service.collection(name))
+    params = options.model_dump(mode="json") | {queries.WITNESSED: True}
     return queue.start(service, name, kind, params)
 
 

@@ -1,4 +1,4 @@
-"""The map: places for a sample of documents are stored; titles and clusters come from the live index."""
+"""The map. A sample's places are stored; titles and clusters come from the live index."""
 
 from typing import Any, Literal
 
@@ -7,18 +7,18 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from lookalike.analyses import layout
 from lookalike.analyses.groups.options import Seed
-from lookalike.engine.arrays import Array, unit_rows
-from lookalike.runtime.live import Snapshot
+from lookalike.engine.arrays import Array, find, unit_rows
+from lookalike.engine.marks import key_of
 from lookalike.runtime.queue import RunningTask
 from lookalike.runtime.service import Service
+from lookalike.runtime.snapshot import Snapshot
 from lookalike.search.index import Index
 from lookalike.services import analyses, clusters
 from lookalike.store import documents
+from lookalike.store.analyses import MAP
 from lookalike.store.tasks import Task
 
-KIND = "map"
 Method = Literal["tsne", "pca"]
-_NEIGHBOURS = 3  # among which a newly written document is put
 
 
 class MapOptions(BaseModel):
@@ -32,22 +32,26 @@ class MapOptions(BaseModel):
 
 
 def start(service: Service, collection: str, options: MapOptions) -> Task:
-    return analyses.start(service, collection, KIND, options.model_dump())
+    return analyses.start(service, collection, MAP, options)
 
 
 def run(running: RunningTask) -> dict[str, Any]:
-    options = MapOptions(**running.task.params)
+    """The result has hashes for ids, so it quotes nothing and needs no witness."""
+    options = MapOptions(**analyses.options_of(running.task))
     running.progress(0.1, "Laying out the map")
     snapshot = running.service.live.wait_for(running.collection.name)
-    result = analyses.basis(snapshot.collection) | {"ids": [], "places": [], "sampled": False}
-    if (index := snapshot.index) is None or not len(rows := np.flatnonzero(index.open().rows)):
-        return result
-    chosen = np.sort(np.random.default_rng(options.seed).permutation(rows)[: options.sample])
+    result = analyses.basis(snapshot.collection) | {"witnesses": []}
+    index = snapshot.index
+    if index is None or not index.open().rows.any():
+        return result | {"keys": [], "places": [], "sampled": False}
+
+    rows = np.flatnonzero(index.open().rows)
+    chosen = np.random.default_rng(options.seed).permutation(rows)[: options.sample]
+    chosen = chosen[np.argsort(index.mark("id")[chosen])]
     vectors = _vectors(index, chosen)
     places = layout.tsne(vectors, options.seed) if options.method == "tsne" else layout.pca(vectors)
-    ids = [index.id_at(row) for row in chosen.tolist()]
     return result | {
-        "ids": ids,
+        "keys": index.mark("id")[chosen].tolist(),
         "places": places.round(4).tolist(),
         "sampled": len(chosen) < len(rows),
     }
@@ -57,34 +61,26 @@ def points(
     service: Service, snapshot: Snapshot, method: Method, stale_will_do: bool = False
 ) -> dict[str, Any] | Task:
     """The map, or the task that is making it."""
-    collection = snapshot.collection
-    with service.db.read() as connection:
-        found = analyses.latest(connection, collection, KIND, method=method)
-    if (index := snapshot.index) is None:
+    collection, index = snapshot.collection, snapshot.index
+    if index is None:
         return {"method": method, "documents": 0, "sampled": False, "clusters": [], "items": []}
-    if not found or not (stale_will_do or found.is_current(collection)):
-        params = found.task.params if found else MapOptions(method=method).model_dump()
-        return analyses.renew(service, collection, KIND, params, method=method)
+    with service.db.read() as connection:
+        stored = analyses.latest(connection, collection, MAP, method=method)
+    result = stored.usable(collection, stale_will_do) if stored else None
+    options = MapOptions(**analyses.options_of(stored.task) if stored else {"method": method})
+    if result is None:
+        return analyses.renew(service, collection, MAP, options, method=method)
 
     with service.db.read() as connection:
-        written = documents.changed_ids(connection, collection, found.result["revision"])
-    items = []
-    for row, (x, y) in _current_places(
-        index, found.result, set(written), found.task.params["sample"]
-    ).items():
-        card = index.card_at(row)
-        items.append(
-            {
-                "id": card["id"],
-                "title": card.get("title"),
-                "x": x,
-                "y": y,
-                "cluster": index.cluster_at(row),
-            }
-        )
+        written = documents.changed_ids(connection, collection, result["revision"])
+    rows, places = _current_places(index, result, written, options.sample)
+    items = [
+        _point(index, row, *place)
+        for row, place in zip(rows.tolist(), places.round(4).tolist(), strict=True)
+    ]
     total = int(np.count_nonzero(index.open().rows))
     named = [
-        {key: each[key] for key in ("id", "label")} for each in clusters.list_clusters(snapshot)
+        {"id": each["id"], "label": each["label"]} for each in clusters.list_clusters(snapshot)
     ]
     return {
         "method": method,
@@ -95,31 +91,34 @@ def points(
     }
 
 
+def _point(index: Index, row: int, x: float, y: float) -> dict[str, Any]:
+    card = index.card_at(row)
+    cluster = index.cluster_at(row)
+    return {"id": card["id"], "title": card.get("title"), "x": x, "y": y, "cluster": cluster}
+
+
 def _current_places(
-    index: Index, stored: dict[str, Any], written: set[str], most: int
-) -> dict[int, list[float]]:
-    """By row. Deleted and expired documents go. Rewritten ones move, and new ones join while there is room."""
-    current = index.open().rows
+    index: Index, result: dict[str, Any], written: list[str], most: int
+) -> tuple[Array, Array]:
+    """Rows and their places. Rewritten documents move, and new ones join while there is room."""
+    is_shown = index.open().rows
+    if index.outdated is not None:
+        # In a bulk load, such a row may be that of a deleted document.
+        is_shown = is_shown & ~index.outdated
+    keys = index.mark("id")
+    positions = find(keys, np.array(result["keys"], np.uint64))
+    is_placed = is_shown & (positions >= 0)
+    is_written = is_shown & np.isin(keys, np.array(list(map(key_of, written)), np.uint64))
 
-    def rows_of(ids: list[str]) -> dict[str, int]:
-        return {key: row for key in ids if (row := index.row_of(key)) is not None and current[row]}
-
-    place_of = dict(zip(stored["ids"], stored["places"], strict=True))
-    shown = rows_of(stored["ids"])
-    places = {row: place_of[key] for key, row in shown.items() if key not in written}
-    moved = [row for key, row in shown.items() if key in written]
-    if not stored["sampled"]:
-        moved += list(rows_of(sorted(written - place_of.keys())).values())[: most - len(shown)]
-    if not moved or not places:
-        return places
-
-    anchors, rows = np.array(sorted(places)), np.array(sorted(moved))
-    likeness = _vectors(index, rows) @ _vectors(index, anchors).T
-    count = min(_NEIGHBOURS, len(anchors))
-    nearest = np.argpartition(-likeness, count - 1, axis=1)[:, :count]
-    # The median, as the mean of two far-apart neighbours lies among strangers.
-    among = np.median(np.array([places[row] for row in anchors.tolist()])[nearest], axis=1)
-    return places | dict(zip(rows.tolist(), among.round(4).tolist(), strict=True))
+    anchors = np.flatnonzero(is_placed & ~is_written)
+    places = np.reshape(result["places"], (-1, 2))[positions[anchors]]
+    room = 0 if result["sampled"] else most - np.count_nonzero(is_placed)
+    new = np.flatnonzero(is_written & ~is_placed)[:room]
+    moved = np.append(np.flatnonzero(is_written & is_placed), new)
+    if not len(moved) or not len(anchors):
+        return anchors, places
+    among = layout.among_neighbours(_vectors(index, moved), _vectors(index, anchors), places)
+    return np.append(anchors, moved), np.vstack([places, among])
 
 
 def _vectors(index: Index, rows: Array) -> Array:

@@ -1,35 +1,43 @@
-"""A collection's LDA topics, and a document's mixture of them."""
+"""A collection's topics, a document's mixture of them, and a topic's documents."""
 
-import heapq
-from collections.abc import Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 from pydantic import BaseModel, ConfigDict, Field
 from xxhash import xxh3_64_intdigest
 
-from lookalike.analyses.bags import Bags
+from lookalike.analyses.collocations import Collocations
 from lookalike.analyses.groups.options import Seed
-from lookalike.analyses.topics import Topics, fit_topics, topical_words, usual_topic_count
+from lookalike.analyses.lda import TopicModel, usual_topic_count
+from lookalike.analyses.params import LDA
+from lookalike.analyses.topics import Topics, learn_topics
 from lookalike.documents import Document
 from lookalike.engine import modelfile
+from lookalike.engine.analyser import Analyser
+from lookalike.engine.arrays import Array, find
+from lookalike.engine.corpus import CARD_FIELDS
+from lookalike.engine.marks import key_of
 from lookalike.engine.settings import Settings
+from lookalike.errors import NotFound
 from lookalike.runtime.queue import RunningTask
 from lookalike.runtime.service import Service
+from lookalike.runtime.snapshot import Snapshot
+from lookalike.search.index import Index
+from lookalike.search.listing import Criteria
 from lookalike.services import analyses, documents
-from lookalike.services.analyses import Stored
 from lookalike.store import analyses as queries
 from lookalike.store import collections
 from lookalike.store.collections import Collection
+from lookalike.store.documents import changed_ids
 from lookalike.store.tasks import Task
 
-KIND = "topics"
-SAMPLE_DOCUMENTS = 20_000
-LEAST_WEIGHT = 0.02
-_LABEL_TERMS = 3
 _BATCH_ROWS = 2000
 
 
@@ -42,46 +50,57 @@ class TopicOptions(BaseModel):
     seed: Seed = 0
 
 
+class TopicListing(Criteria):
+    limit: int = Field(20, ge=1, le=100)
+    offset: int = Field(0, ge=0, le=100_000_000)
+
+
+@dataclass(frozen=True)
+class _Mixtures:
+    keys: Array  # of the documents' ids, sorted
+    weights: Array  # documents × topics
+
+
+class _Opened(NamedTuple):
+    result: dict[str, Any]
+    topics: Topics
+    mixtures: _Mixtures  # of the documents that the task found
+
+    @property
+    def analyser(self) -> Analyser:
+        """As the task had it."""
+        analyser = Settings(**self.result["settings"]).analyser
+        return replace(analyser, language=self.result["language"])
+
+
 def start(service: Service, collection: str, options: TopicOptions) -> Task:
-    return analyses.start(service, collection, KIND, options.model_dump())
+    return analyses.start(service, collection, queries.TOPICS, options)
 
 
 def run(running: RunningTask) -> dict[str, Any]:
-    options, collection = TopicOptions(**running.task.params), running.collection
-    result = analyses.basis(collection) | {"seed": options.seed, "items": []}
-    bags = topical_words(Bags.of(_sample(running, options.seed), Settings(**collection.settings)))
-    if not len(bags.terms):
-        return result
-    k = options.k or usual_topic_count(collection.documents)
-    topics = fit_topics(
-        bags, k, options.seed, lambda done: running.progress(0.2 + 0.8 * done, "Learning topics")
+    service, collection = running.service, running.collection
+    options = TopicOptions(**analyses.options_of(running.task))
+    running.progress(0.05, "Reading documents")
+    # The same seed gives the same order, however the documents arrived.
+    ids = sorted(_ids(running), key=lambda key: xxh3_64_intdigest(key.encode(), options.seed))
+    first = service.read(collection.id, ids[:_BATCH_ROWS])
+    analyser = Settings(**collection.settings).analyser.for_documents(first)
+    learnt = learn_topics(
+        _batches(service, collection, ids[: LDA.sample_documents]),
+        analyser,
+        options.k or usual_topic_count(collection.documents),
+        options.seed,
+        lambda done: running.progress(0.3 + 0.5 * done, "Learning topics"),
     )
-    items = [
-        {
-            "id": number,
-            "label": ", ".join(each["term"] for each in top[:_LABEL_TERMS]),
-            "share": share,
-            "top_terms": top,
-        }
-        for number, (share, top) in enumerate(
-            zip(topics.shares.round(4).tolist(), topics.top_terms, strict=True)
-        )
-    ]
-    return result | {
-        "items": items,
-        "checksum": modelfile.save(topics, _path(running.service, running.task)),
-    }
+    result = analyses.basis(collection) | {"seed": options.seed, "language": analyser.language}
+    if learnt is None:
+        return result | {"items": [], "witnesses": []}
 
-
-def _sample(running: RunningTask, seed: int) -> Iterator[list[Document]]:
-    """The same seed draws the same documents, however they arrived."""
-    draw = partial(xxh3_64_intdigest, seed=seed)
-    ids = heapq.nsmallest(
-        SAMPLE_DOCUMENTS, _ids(running), key=lambda document_id: draw(document_id.encode())
-    )
-    for first in range(0, max(len(ids), 1), _BATCH_ROWS):
-        running.progress(0.2 * first / SAMPLE_DOCUMENTS, "Reading documents")
-        yield running.service.read(running.collection.id, ids[first : first + _BATCH_ROWS])
+    running.progress(0.8, "Finding each topic's documents")
+    mixtures = _mixtures_of(_batches(service, collection, ids), learnt.topics, analyser)
+    content = {"topics": learnt.topics, "mixtures": mixtures}
+    checksum = modelfile.save(content, _path(service, running.task))
+    return result | {"items": learnt.described, "witnesses": learnt.witnesses, "checksum": checksum}
 
 
 def _ids(running: RunningTask) -> Iterator[str]:
@@ -92,86 +111,128 @@ def _ids(running: RunningTask) -> Iterator[str]:
         yield from page
 
 
+def _batches(
+    service: Service, collection: Collection, ids: Sequence[str]
+) -> Iterator[list[Document]]:
+    for first in range(0, len(ids), _BATCH_ROWS):
+        yield service.read(collection.id, ids[first : first + _BATCH_ROWS])
+
+
+def _mixtures_of(
+    batches: Iterator[list[Document]], topics: Topics, analyser: Analyser
+) -> _Mixtures:
+    keys: list[int] = []
+    weights = [np.zeros((0, len(topics.shown)), np.float16)]
+    for batch in batches:
+        keys += [key_of(document["id"]) for document in batch]
+        weights.append(topics.mixtures_of(batch, analyser).astype(np.float16))
+    ordered, rows = np.unique(np.array(keys, np.uint64), return_index=True)
+    return _Mixtures(ordered, np.vstack(weights)[rows])
+
+
 def listing(service: Service, name: str, stale_will_do: bool = False) -> dict[str, Any] | Task:
     """The topics, or the task that is making them."""
-    with service.db.read() as connection:
-        collection = collections.get(connection, name)
-        stored = analyses.latest(connection, collection, KIND)
-    found = _usable(service, collection, stored, stale_will_do)
-    if isinstance(found, Task):
-        return found
-    shown = found.result if found else {"items": [], "documents": 0, "seed": 0}
-    return {key: shown[key] for key in ("items", "documents", "seed")}
+    collection = service.collection(name)
+    opened = _open(service, collection, stale_will_do)
+    if isinstance(opened, Task):
+        return opened
+    if opened is None:
+        return {"items": [], "documents": collection.documents, "seed": 0}
+    return {key: opened.result[key] for key in ("items", "documents", "seed")}
 
 
 def mixture(
     service: Service, name: str, document_id: str, stale_will_do: bool = False
 ) -> dict[str, Any] | Task:
-    """Worked out from the document as it is now. Slight topics are left out, and the rest sum to 1."""
+    """Of the document as it is now, heaviest first."""
     with service.db.read() as connection:
         collection = collections.get(connection, name)
         document = orjson.loads(documents.body_of(connection, collection, document_id))
-        stored = analyses.latest(connection, collection, KIND)
-    found = _usable(service, collection, stored, stale_will_do)
-    if isinstance(found, Task):
-        return found
-    topics = _open(service, found) if found else None
-    if not found or not topics:
+    opened = _open(service, collection, stale_will_do)
+    if isinstance(opened, Task):
+        return opened
+    if opened is None:
         return {"items": []}
-    weights = topics.mixture_of(document, Settings(**found.result["settings"]))
-    if weights is None:
-        return {"items": []}
-    kept = np.flatnonzero(weights >= min(LEAST_WEIGHT, weights.max()))
-    kept = kept[np.argsort(-weights[kept], kind="stable")]
-    shares = (weights[kept].astype(float) / weights[kept].sum()).round(6).tolist()
-    described = found.result["items"]
-    return {
-        "items": [
-            {"id": topic, "label": described[topic]["label"], "weight": share}
-            for topic, share in zip(kept.tolist(), shares, strict=True)
-        ]
-    }
+    (weights,) = opened.topics.mixtures_of([document], opened.analyser)
+    heaviest = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+    items = [
+        _named(opened, topic) | {"weight": round(weights.item(topic), 6)}
+        for topic in heaviest.tolist()
+    ]
+    return {"items": items}
 
 
-def _usable(
-    service: Service, collection: Collection, found: Stored | None, stale_will_do: bool
-) -> Stored | Task | None:
-    """None for an empty collection. New topics are made with the options of the last."""
+def documents_of(
+    service: Service,
+    snapshot: Snapshot,
+    topic: int,
+    query: TopicListing,
+    stale_will_do: bool = False,
+) -> dict[str, Any] | Task:
+    """A page of a topic's documents, heaviest first. The snapshot must be complete."""
+    opened = _open(service, snapshot.collection, stale_will_do)
+    if isinstance(opened, Task):
+        return opened
+    index = snapshot.index
+    if opened is None or index is None or topic >= len(opened.topics.shown):
+        raise NotFound(f"There is no topic {topic}", "topic_not_found")
+
+    mixtures = _current_mixtures(service, snapshot.collection, index, opened)
+    weights = mixtures[:, topic]
+    is_listed = (weights >= LDA.listed_weight) | (weights == mixtures.max(axis=1))
+    rows = np.flatnonzero(is_listed & (weights > 0) & query.passing(index))
+    rows = rows[np.lexsort((index.mark("id")[rows], -weights[rows]))]
+    items = []
+    for row in rows[query.offset :][: query.limit].tolist():
+        card = index.card_at(row)
+        fields = {name: card.get(name) for name in ("id", *CARD_FIELDS)}
+        items.append(fields | {"weight": round(weights.item(row), 3)})
+    page = {"total": len(rows), "limit": query.limit, "offset": query.offset}
+    return {"topic": _named(opened, topic), "items": items} | page
+
+
+def _current_mixtures(
+    service: Service, collection: Collection, index: Index, opened: _Opened
+) -> Array:
+    """For each row of the index. Those of documents written since the task are worked out now."""
+    with service.db.read() as connection:
+        written = changed_ids(connection, collection, opened.result["revision"])
+    later = _mixtures_of(_batches(service, collection, written), opened.topics, opened.analyser)
+    keys = index.mark("id")
+    weights = np.zeros((len(keys), len(opened.topics.shown)), np.float32)
+    for mixtures in (opened.mixtures, later):
+        found = find(keys, mixtures.keys)
+        weights[found >= 0] = mixtures.weights[found[found >= 0]]
+    return weights
+
+
+def _named(opened: _Opened, topic: int) -> dict[str, Any]:
+    return {"id": topic, "label": opened.result["items"][topic]["label"]}
+
+
+def _open(service: Service, collection: Collection, stale_will_do: bool) -> _Opened | Task | None:
+    """None if there are no topics. New ones are learnt with the options of the last."""
     if not collection.documents:
         return None
-    if (
-        found
-        and (stale_will_do or found.is_current(collection))
-        and (not found.result["items"] or _open(service, found))
-    ):
-        return found
-    return analyses.renew(
-        service, collection, KIND, found.task.params if found else TopicOptions().model_dump()
-    )
+    with service.db.read() as connection:
+        stored = analyses.latest(connection, collection, queries.TOPICS)
+    if stored and (result := stored.usable(collection, stale_will_do)):
+        if not result["items"]:
+            return None
+        with suppress(modelfile.UnusableModel):
+            return _Opened(result, *_load(_path(service, stored.task), result["checksum"]))
+    options = TopicOptions(**analyses.options_of(stored.task)) if stored else TopicOptions()
+    return analyses.renew(service, collection, queries.TOPICS, options)
 
 
-def _open(service: Service, found: Stored) -> Topics | None:
-    """None if there are no topics, or their file is lost or damaged."""
-    try:
-        return (
-            _load(_path(service, found.task), found.result["checksum"])
-            if found.result["items"]
-            else None
-        )
-    except modelfile.UnusableModel:
-        return None
-
-
-@lru_cache(16)
-def _load(path: Path, checksum: str) -> Topics:
-    plain = modelfile.load_plain(path, checksum)
-    # Copies, as an open memory map would keep a pruned file on disk.
-    return Topics(
-        np.array(plain["terms"]),
-        np.array(plain["probabilities"]),
-        np.array(plain["shares"]),
-        plain["top_terms"],
-    )
+@lru_cache(8)
+def _load(path: Path, checksum: str) -> tuple[Topics, _Mixtures]:
+    # A copy, as an open memory map would keep a pruned file on disk.
+    plain = deepcopy(modelfile.load_plain(path, checksum))
+    parts = plain["topics"]
+    collocations = Collocations(**parts["collocations"])
+    topics = Topics(collocations, TopicModel(**parts["model"]), parts["shown"])
+    return topics, _Mixtures(**plain["mixtures"])
 
 
 def _path(service: Service, task: Task) -> Path:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from lookalike.analyses.groups.clustering import k_means
+from lookalike.analyses.params import COMPARING
 from lookalike.engine.arrays import Array
 
-STARTS = 10  # of one run; with fewer, chance decides too many pairs
 _MOST_OVERLAPPING = 100
 
 
@@ -13,13 +13,13 @@ def together(points: Array, k: int, runs: int, random: np.random.Generator) -> A
     """For each pair, the share of the runs that put it in one cluster."""
     counts = np.zeros((len(points), len(points)), np.int32)
     for _ in range(runs):
-        labels = k_means(points, k, random, STARTS).labels
-        counts += labels == labels[:, None]
+        assignments = k_means(points, k, random, COMPARING.starts)
+        counts += assignments == assignments[:, None]
     return counts / runs
 
 
 def pseudo_clusters(shares: Array) -> list[list[int]]:
-    """Sets in which every pair is together in more than half of the runs, and to which no group can be added.
+    """Full sets in which every pair is together in more than half of the runs.
 
     There can be exponentially many such sets. These cover every group that has a partner, and then,
     up to a limit, every such pair.
@@ -39,7 +39,7 @@ def pseudo_clusters(shares: Array) -> list[list[int]]:
 
 
 def _grow(members: list[int], linked: Array, shares: Array) -> list[int]:
-    """Add the group that is most often with the members, for as long as one is linked to them all."""
+    """Add the group that is most often with the members, while one is linked to them all."""
     candidates, pull = linked[members].all(axis=0), shares[members].sum(axis=0)
     while candidates.any():
         members.append(int((pull * candidates).argmax()))

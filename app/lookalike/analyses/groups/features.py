@@ -1,33 +1,39 @@
-"""The features of a profile. Each is a mean over some of its posts, and knows how noisy such a mean is."""
+"""The features of a profile. Each is a mean over some documents, and knows how noisy that is."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from lookalike.analyses.groups.measures import Measures
 from lookalike.analyses.groups.options import Block
-from lookalike.analyses.groups.posts import Posts
+from lookalike.analyses.groups.prices import Unit
+from lookalike.analyses.params import PROFILING
 from lookalike.engine.arrays import Array, Sparse, row_chunks
+from lookalike.engine.kmeans import membership_matrix
 
-ABSURD_PRICE = 5  # times more, or less, than the median of the same group and category
-_FEWEST_FOR_MEDIAN = 3
+MOST_UNITS = 10
+_SHAPE = {
+    "text_length": "text length",
+    "title_length": "title length",
+    "images": "number of images",
+}
 
 
 @dataclass(frozen=True)
 class Features:
-    """Features that are measured on the same posts and in the same unit."""
+    """Features that are measured on the same documents and in the same unit."""
 
     block: Block
     names: list[str]  # none for the axes of a projection, which mean nothing to a reader
     phrases: list[str]  # the same in words
-    means: (
-        Array  # profiles × features; the mean of all the posts for a profile that has none of them
-    )
-    counts: Array  # the posts behind each row
-    variance: float  # of single posts, summed over the features
-    weight: float  # the share of all posts that these features speak of
+    means: Array  # profiles × features; a profile without such documents has the mean of all
+    counts: Array  # the documents behind each row
+    variances: Array  # of single documents, for each feature
+    weight: float  # the share of all documents that these features speak of
     is_share: bool
 
     @classmethod
@@ -40,87 +46,108 @@ class Features:
         weight: float = 1.0,
         is_share: bool = False,
     ) -> Self:
-        """`members` is profiles × posts, and `values`, which may be dense, posts × features."""
-        posts, width = values.shape
-        sums, total, squares = np.zeros((members.shape[0], width)), np.zeros(width), 0.0
-        for rows in row_chunks(posts):
-            chunk = (values[rows].toarray() if sparse.issparse(values) else values[rows]).astype(
-                np.float64
-            )
+        """`members` is profiles × documents; `values`, which may be dense, documents × features."""
+        documents, width = values.shape
+        sums = np.zeros((members.shape[0], width))
+        total, squares = np.zeros((2, width))
+        for rows in row_chunks(documents):
+            chunk = values[rows].toarray() if sparse.issparse(values) else values[rows]
+            chunk = chunk.astype(np.float64)
             sums += members[:, rows] @ chunk
             total += chunk.sum(axis=0)
-            squares += float((chunk**2).sum())
-        counts, mean = members.sum(axis=1), total / posts
+            squares += (chunk**2).sum(axis=0)
+        counts = members.sum(axis=1)
+        mean = total / documents
         means = np.where(counts[:, None] > 0, sums / np.maximum(counts, 1)[:, None], mean)
-        variance = max(squares / posts - float(mean @ mean), 0.0)
-        return cls(
-            block, list(named), list(named.values()), means, counts, variance, weight, is_share
-        )
+        variances = np.maximum(squares / documents - mean**2, 0)
+        phrases = list(named.values())
+        return cls(block, list(named), phrases, means, counts, variances, weight, is_share)
 
     def varying(self, groups: int) -> Self | None:
-        """Without the features that are the same in all the groups, which are the first profiles."""
+        """Without the features that all the groups, which are the first profiles, have alike."""
         means = self.means[:groups][self.counts[:groups] > 0]
         if len(means) < 2:
             return None
         kept = np.flatnonzero(np.ptp(means, axis=0) > 1e-6 * np.abs(means).max())
         if not len(kept):
             return None
-        names, phrases = (
-            [texts[place] for place in kept if texts] for texts in (self.names, self.phrases)
-        )
-        return type(self)(
-            self.block,
-            names,
-            phrases,
-            self.means[:, kept],
-            self.counts,
-            self.variance,
-            self.weight,
-            self.is_share,
+        named = kept if self.names else []
+        return replace(
+            self,
+            names=[self.names[column] for column in named],
+            phrases=[self.phrases[column] for column in named],
+            means=self.means[:, kept],
+            variances=self.variances[kept],
         )
 
 
-def shape_features(posts: Posts, members: Sparse) -> Iterator[Features]:
-    named = {
-        "text_length": "text length",
-        "title_length": "title length",
-        "images": "number of images",
-    }
-    for column, (name, phrase) in enumerate(named.items()):
-        yield Features.of("shape", {name: phrase}, members, posts.shape[:, [column]])
+def shape_features(measures: Measures, members: Sparse) -> Iterator[Features]:
+    for column, (name, phrase) in enumerate(_SHAPE.items()):
+        yield Features.of("shape", {name: phrase}, members, measures.shape[:, [column]])
 
 
-def category_features(posts: Posts, members: Sparse) -> Iterator[Features]:
-    count, names = len(posts.categories), posts.category_names
-    one_hot = sparse.csr_array((np.ones(count), posts.categories, np.arange(count + 1)))
-    shares = {f"share:{name}": f"share of {name} posts" for name in names}
+def share_features(measures: Measures, members: Sparse) -> Iterator[Features]:
+    """Each category's share of the documents, and the share of it that has no price."""
+    names = measures.category_names
+    one_hot = membership_matrix(measures.categories, len(names)).T
+    shares = {f"share:{name}": f"share of {name} ads" for name in names}
     yield Features.of("categories", shares, members, one_hot, is_share=True)
 
+    is_unpriced = np.array([price is None for price in measures.prices])
     for category, name in enumerate(names):
-        rows = np.flatnonzero(posts.categories == category)
-        prices, inside, weight = posts.prices[rows], members[:, rows], len(rows) / count
-        kind = "posts" if len(names) == 1 else f"{name} posts"
-        unpriced = np.isnan(prices)
-        named = {f"no_price:{name}": f"share of {kind} without a price"}
-        yield Features.of("categories", named, inside, unpriced[:, None], weight, is_share=True)
-        if not unpriced.all():
-            believed = _believable(prices[~unpriced], inside[:, ~unpriced])
-            used = np.unique(believed.indices)
-            if len(used):
-                named = {f"price:{name}": "price" if len(names) == 1 else f"price of {kind}"}
-                yield Features.of(
-                    "categories", named, believed[:, used], prices[~unpriced][used, None], weight
-                )
+        rows = np.flatnonzero(measures.categories == category)
+        kind = "ads" if len(names) == 1 else f"{name} ads"
+        named = {f"no_price:{name}": f"share of {kind} without a price or pay"}
+        weight = len(rows) / len(is_unpriced)
+        values = is_unpriced[rows, None]
+        yield Features.of("categories", named, members[:, rows], values, weight, is_share=True)
+
+
+@dataclass(frozen=True)
+class PriceList:
+    """The prices of one category in one unit."""
+
+    unit: Unit
+    category: int
+    rows: Array  # of the documents
+    amounts: Array
+    members: Sparse  # profiles × these documents, without the absurd prices
+
+    def features(self, measures: Measures) -> Features:
+        names = measures.category_names
+        name = names[self.category]
+        phrase = self.unit.phrase if len(names) == 1 else f"{self.unit.phrase} of {name} ads"
+        used = np.unique(self.members.indices)
+        return Features.of(
+            "categories",
+            {self.unit.feature(name): phrase},
+            self.members[:, used],
+            self.amounts[used, None],
+            weight=len(self.rows) / len(measures.prices),
+        )
+
+
+def price_lists(measures: Measures, members: Sparse) -> Iterator[PriceList]:
+    sizes = Counter(price.unit for price in measures.prices if price)
+    amounts = np.array([price.amount if price else np.nan for price in measures.prices])
+    for unit in sorted(sizes, key=lambda unit: (-sizes[unit], unit))[:MOST_UNITS]:
+        has_unit = np.array([price is not None and price.unit == unit for price in measures.prices])
+        for category in np.unique(measures.categories[has_unit]).tolist():
+            rows = np.flatnonzero(has_unit & (measures.categories == category))
+            believed = _believable(amounts[rows], members[:, rows])
+            if believed.nnz:
+                yield PriceList(unit, category, rows, amounts[rows], believed)
 
 
 def _believable(prices: Array, members: Sparse) -> Sparse:
-    """The members without absurd prices. A dear city is judged by its own median, and so stays dear."""
-    logs, believed = np.log(prices), members.copy()
+    """The members without absurd prices. A dear city is judged by its own median, so stays dear."""
+    logs = np.log(prices)
     overall = np.median(logs)
+    believed = members.copy()
     for profile in np.flatnonzero(np.diff(members.indptr)):
         cells = slice(members.indptr[profile], members.indptr[profile + 1])
         own = logs[members.indices[cells]]
-        usual = np.median(own) if len(own) >= _FEWEST_FOR_MEDIAN else overall
-        believed.data[cells] = np.abs(own - usual) <= np.log(ABSURD_PRICE)
+        usual = np.median(own) if len(own) >= PROFILING.fewest_for_median else overall
+        believed.data[cells] = np.abs(own - usual) <= np.log(PROFILING.absurd_price)
     believed.eliminate_zeros()
     return believed

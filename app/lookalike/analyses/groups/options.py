@@ -19,16 +19,16 @@ Target = Annotated[float, Field(ge=-1e15, le=1e15, strict=True)] | bool | Name
 class GroupOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    by: Name = Field("city", description="The field whose values make the groups")
+    by: Name = Field("city", description="The field or fact whose values make the groups")
     k: Annotated[int, Field(ge=1, le=MOST_CLUSTERS)] | Literal["auto"] = Field(
-        "auto", description='The number of clusters, or "auto" for the knee'
+        "auto", description='The number of clusters, or "auto" for the elbow'
     )
     seed: Seed = 0
     blocks: tuple[Block, ...] = Field(
         ("shape", "categories", "text"),
         min_length=1,
         max_length=3,
-        description="What a profile holds: lengths and images; category shares and prices; what posts say",
+        description="What a profile holds: lengths and images; categories and prices; the words",
     )
     text: Literal["vectors", "topics"] = Field(
         "vectors", description="Mean projected TF-IDF vectors, or mean LDA topic mixtures"
@@ -39,12 +39,12 @@ class GroupOptions(BaseModel):
     scaling: Literal["blocks", "max"] = Field(
         "blocks", description="Scale block by block, or divide each feature by its maximum"
     )
-    category: Name = Field("category", description="The field that holds a post's category")
+    category: Name = Field("category", description="The field that holds a document's category")
     max_documents: int = Field(
-        1000, ge=1, le=100_000, description="How many of a group's newest posts count"
+        1000, ge=1, le=100_000, description="How many of a group's newest documents count"
     )
     min_documents: int = Field(
-        10, ge=1, le=100_000, description="A group with fewer posts is left out"
+        10, ge=1, le=100_000, description="A group with fewer documents is left out"
     )
     max_groups: int = Field(
         200,
@@ -84,6 +84,10 @@ class GroupOptions(BaseModel):
         if targets and len({isinstance(target, float) for target in targets.values()}) > 1:
             raise ValueError("must be all numbers or all labels, not a mixture")
         return targets
+
+    @property
+    def reads_facts(self) -> bool:
+        return self.by.startswith("facts.") or self.category.startswith("facts.")
 
     @property
     def fewest_groups(self) -> int:

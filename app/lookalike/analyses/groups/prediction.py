@@ -1,4 +1,4 @@
-"""How well the profiles predict something else that is known of the groups, under cross-validation."""
+"""How well the profiles predict something else about the groups, under cross-validation."""
 
 from collections import Counter
 
@@ -15,7 +15,7 @@ _PENALTIES = np.geomspace(1e-3, 1e3, 13)
 
 
 def predict(profiles: Profiles, targets: dict[int, float | str], seed: int) -> Prediction:
-    """`targets` holds a number, or a label, for at least FOLDS groups. Every score comes from the same folds."""
+    """`targets` holds a number or a label for at least FOLDS groups. All scores share the folds."""
     rows = sorted(targets)
     are_numbers = isinstance(targets[rows[0]], float)
     values = np.array([targets[row] if are_numbers else str(targets[row]) for row in rows])
@@ -30,11 +30,11 @@ def predict(profiles: Profiles, targets: dict[int, float | str], seed: int) -> P
         known = None if points is None else principal_components(points[rows], len(rows))
         guesses = np.concatenate([_guess(known, values, fold) for fold in folds])
         truths = values[np.concatenate(folds)]
-        return round(
-            float(np.mean(np.abs(guesses - truths) if are_numbers else guesses == truths)), 4
-        )
+        outcomes = np.abs(guesses - truths) if are_numbers else guesses == truths
+        return round(float(outcomes.mean()), 4)
 
-    whole, sign = score(profiles.points()), 1 if are_numbers else -1
+    whole = score(profiles.points())
+    sign = 1 if are_numbers else -1
     lacking = {
         block: score(profiles.points(without=block) if len(profiles.blocks) > 1 else None)
         for block in profiles.blocks
@@ -52,7 +52,7 @@ def predict(profiles: Profiles, targets: dict[int, float | str], seed: int) -> P
 
 
 def _guess(points: Array | None, values: Array, held_out: Array) -> Array:
-    """By ridge regression, whose penalty is chosen without the held-out groups; with no points, the baseline."""
+    """By ridge regression, tuned without the held-out groups. With no points, the baseline."""
     from sklearn.linear_model import RidgeCV
 
     taught = np.delete(values, held_out)
@@ -61,7 +61,6 @@ def _guess(points: Array | None, values: Array, held_out: Array) -> Array:
         usual = taught.mean() if are_numbers else Counter(taught.tolist()).most_common(1)[0][0]
         return np.full(len(held_out), usual)
     wanted = taught if are_numbers else (taught[:, None] == labels).astype(float)
-    guesses = (
-        RidgeCV(_PENALTIES).fit(np.delete(points, held_out, 0), wanted).predict(points[held_out])
-    )
+    ridge = RidgeCV(_PENALTIES).fit(np.delete(points, held_out, 0), wanted)
+    guesses = ridge.predict(points[held_out])
     return np.asarray(guesses if are_numbers else labels[guesses.argmax(axis=1)])

@@ -7,9 +7,12 @@ from pydantic import BaseModel, Field
 from lookalike.analyses.groups.options import Block
 
 
-class Neighbour(BaseModel):
+class NearGroup(BaseModel):
     name: str
     distance: float
+    reason: str = Field("", description="Why the two are alike, as a sentence")
+    shared_traits: list[str] = Field([], description="What sets both apart, such as high price")
+    shared_words: list[str] = Field([], description="Words that both use more than others do")
 
 
 class Trait(BaseModel):
@@ -27,11 +30,11 @@ class Stay(BaseModel):
 
 class Group(BaseModel):
     name: str
-    documents: int = Field(description="The posts behind its profile")
+    documents: int = Field(description="The documents behind its profile")
     total_documents: int
     cluster: int
     features: dict[str, float] = Field(description="In their own units, before scaling")
-    similar: list[Neighbour]
+    similar: list[NearGroup]
     traits: list[Trait] = Field(description="The features that set it apart")
     words: list[str] = Field(description="The words that it uses more than other groups do")
     pca: tuple[float, float]
@@ -69,7 +72,7 @@ class MeanShift(BaseModel):
 class Consensus(BaseModel):
     runs: int
     together: list[list[float]] = Field(
-        description="For each pair, in the order of `groups`, the share of runs that put it in one cluster"
+        description="For each pair, in the order of `groups`, the share of runs that joined it"
     )
 
 
@@ -109,7 +112,7 @@ class Analysis(BaseModel):
     groups: list[Group]
     clusters: list[GroupCluster]
     pseudo_clusters: list[list[str]] = Field(
-        description="Sets whose every pair is together in more than half of the runs; they may overlap"
+        description="Sets whose every pair is together in most runs; they may overlap"
     )
     elbow: list[CurvePoint]
     mean_shift: MeanShift
@@ -118,3 +121,10 @@ class Analysis(BaseModel):
     prediction: Prediction | None
     left_out: list[LeftOut] = Field(description="The largest thousand")
     left_out_total: int
+
+
+class WitnessedAnalysis(Analysis):
+    """As it is stored. See `lookalike.analyses.witnesses`."""
+
+    witnesses: list[list[str]]
+    left_out_witnesses: list[list[str]]

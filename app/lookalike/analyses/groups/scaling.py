@@ -1,61 +1,73 @@
 """Features of different units made into coordinates in which distance means something."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from lookalike.analyses.groups.features import Features
-from lookalike.analyses.groups.options import Block
+from lookalike.analyses.params import PROFILING
 from lookalike.engine.arrays import Array
 
-# Text gets as much variance as the other two blocks together.
-BLOCK_WEIGHTS: dict[Block, float] = {"shape": 1, "categories": 1, "text": 2**0.5}
-_LEAST_SIGNAL = 0.02  # of the observed variance, so that even a handful of posts gives some order
+
+class Scaled(NamedTuple):
+    features: Features
+    coordinates: Array  # profiles × features
+    factors: Array  # what each of the means was multiplied by
 
 
-def by_maximum(block: Sequence[Features], groups: int) -> list[Array]:
+def by_maximum(block: Sequence[Features], groups: int) -> list[Scaled]:
     """The paper's way. Axes of a projection have no zero of their own, and share one maximum."""
-    return [
-        part.means / np.abs(part.means[:groups]).max(axis=0 if part.names else None)
-        for part in block
-    ]
+    scaled = []
+    for features in block:
+        maxima = np.abs(features.means[:groups]).max(axis=0 if features.names else None)
+        factors = np.broadcast_to(1 / maxima, features.means.shape)
+        scaled.append(Scaled(features, features.means * factors, factors))
+    return scaled
 
 
-def as_block(block: Sequence[Features], groups: int) -> list[Array]:
-    """Centred, with a total variance over the groups of the block's weight squared, less what chance explains.
+def as_block(block: Sequence[Features], groups: int) -> list[Scaled]:
+    """Centred, with a total variance of the block's weight squared, less what chance explains.
 
-    Within the block, the unit is the spread of single posts, so a feature counts by how well it tells groups apart.
+    The unit is the spread of single documents, so a feature counts by how it tells groups apart.
     """
-    gaps = [
-        _gaps(part, groups) * np.sqrt(part.weight / max(part.variance, 1e-12)) for part in block
-    ]
-    trusts = [reliability(part, groups) for part in block]
-    kept = [gap * np.sqrt(trust)[:, None] for gap, trust in zip(gaps, trusts, strict=True)]
-    variances = np.concatenate([(gap[:groups] ** 2).sum(axis=1) for gap in kept]) / groups
-    real_share = np.average(np.concatenate([trust[:groups] for trust in trusts]), weights=variances)
-    return [
-        gap * BLOCK_WEIGHTS[block[0].block] * np.sqrt(real_share / variances.sum()) for gap in kept
-    ]
+    parts, trusts, variances = [], [], []
+    for features in block:
+        trust = reliability(features, groups)
+        spread = max(features.variances.sum(), 1e-12)
+        factors = np.sqrt(trust * features.weight / spread)[:, None]
+        coordinates = _gaps(features, groups) * factors
+        parts.append(Scaled(features, coordinates, factors))
+        trusts.append(trust[:groups])
+        variances.append((coordinates[:groups] ** 2).sum(axis=1) / groups)
+    real_share = np.average(trusts, weights=variances)
+    weight = PROFILING.text_weight if block[0].block == "text" else 1
+    scale = weight * np.sqrt(real_share / np.sum(variances))
+    return [Scaled(part.features, part.coordinates * scale, part.factors * scale) for part in parts]
 
 
-def _gaps(part: Features, groups: int) -> Array:
-    """From the average group. A profile that has none of the posts is taken to be average."""
-    present = part.counts > 0
-    return np.asarray(
-        (part.means - part.means[:groups][present[:groups]].mean(axis=0)) * present[:, None]
-    )
+def _gaps(features: Features, groups: int) -> Array:
+    """From the average group. A profile that has none of the documents is taken to be average."""
+    is_present = features.counts > 0
+    average = features.means[:groups][is_present[:groups]].mean(axis=0)
+    return np.asarray((features.means - average) * is_present[:, None])
 
 
-def reliability(part: Features, groups: int) -> Array:
+def reliability(features: Features, groups: int) -> Array:
     """For each profile, the share of its variance that is real, by a one-way analysis of variance.
 
-    A mean of n posts varies by signal + noise / n: little of it is real in a small group, or where groups are alike.
+    A mean of n documents varies by signal + noise / n, so little of it is real in a small group.
     """
-    counts, means = part.counts[:groups], part.means[:groups]
-    posts, present = counts.sum(), np.count_nonzero(counts)
-    between = counts @ ((means - counts @ means / posts) ** 2).sum(axis=1)
-    noise = max(part.variance * posts - between, 0) / max(posts - present, 1)
-    # Among hundreds of features some differ by luck, so only what exceeds chance by two standard errors counts.
-    chance = noise * (present - 1 + 2 * np.sqrt(2 * (present - 1) / means.shape[1]))
-    signal = max(between - chance, _LEAST_SIGNAL * between) / (posts - counts @ counts / posts)
-    return np.asarray(signal * part.counts / (signal * part.counts + noise + 1e-30))
+    counts, means = features.counts[:groups], features.means[:groups]
+    documents = counts.sum()
+    present = np.count_nonzero(counts)
+    overall = counts @ means / documents
+    between = counts @ ((means - overall) ** 2).sum(axis=1)
+    within = max(features.variances.sum() * documents - between, 0)
+    noise = within / max(documents - present, 1)
+    # Among hundreds of features some differ by luck: chance is granted two standard errors more.
+    freedom = present - 1
+    chance = noise * (freedom + 2 * np.sqrt(2 * freedom / means.shape[1]))
+    beyond_chance = max(between - chance, PROFILING.least_signal * between)
+    signal = beyond_chance / (documents - counts @ counts / documents)
+    return np.asarray(signal * features.counts / (signal * features.counts + noise + 1e-30))

@@ -1,108 +1,87 @@
-"""The text block: what a group's posts say, category by category."""
+"""The text block: what a group's documents say, category by category."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
-from lookalike.analyses.bags import Bags, document_frequencies
+from lookalike.analyses.bags import Bags, plain_weights
 from lookalike.analyses.groups.features import Features
+from lookalike.analyses.groups.measures import OTHER, Measures
 from lookalike.analyses.groups.options import GroupOptions
-from lookalike.analyses.groups.posts import OTHER, Posts
-from lookalike.analyses.topics import MOST_TERMS, fit_topics, usual_topic_count
+from lookalike.analyses.lda import Report, TopicModel, usual_topic_count
+from lookalike.analyses.params import LDA, PAPER_TOPICS, PROFILING
 from lookalike.engine.arrays import Array, Sparse, commonest, row_chunks, unit_rows
+from lookalike.engine.projection import main_axes
 
-DIMENSIONS = 64
-_SAMPLE_POSTS = 50_000
-_POWER_ROUNDS = 15  # with the usual 5, the last axes depend on the seed, and so do the clusters
-
-# A category's words stand alone if it has this many posts in all, and this many for the average group.
-_ENOUGH_POSTS = (100, 10)
-_MOST_CATEGORIES = 20
-
-# The paper's vocabulary.
-_SHORTEST_WORD = 5
-_FEWEST_POSTS = 10
-_COMMONEST_WORDS = 20
+_TOPIC_WORDS = 4
 
 
 def text_features(
-    posts: Posts,
-    members: Sparse,
-    groups: int,
-    options: GroupOptions,
-    report: Callable[[float], None],
+    measures: Measures, members: Sparse, groups: int, options: GroupOptions, report: Report
 ) -> Iterator[Features]:
-    if posts.words is None or not len(posts.words.terms):
+    if measures.bags is None or not measures.bags.spellings:
         return
-    sections = _sections(posts, groups)
-    vectors = _project(posts.words.counts, options.seed) if options.text == "vectors" else None
-    for place, (name, rows) in enumerate(sections.items()):
-        mean_of = partial(
-            Features.of, "text", members=members[:, rows], weight=len(rows) / members.shape[1]
-        )
+    sections = _sections(measures, groups)
+    vectors = _vectors(measures.bags) if options.text == "vectors" else None
+    for done, (name, rows) in enumerate(sections.items()):
+        weight = len(rows) / members.shape[1]
         if vectors is not None:
-            yield mean_of(named={}, values=vectors[rows])
-        elif len((bags := paper_words(posts.words.with_documents(rows))).terms):
-            k = min(options.topics, max(usual_topic_count(len(rows)), len(rows) // 20))
-            topics = fit_topics(
-                bags, k, options.seed, partial(_report_part, report, place, len(sections))
-            )
-            named = {
-                f"topic:{name}:{number}": f'share of the topic "{", ".join(t["term"] for t in top[:4])}"'
-                for number, top in enumerate(topics.top_terms)
-            }
-            yield mean_of(named=named, values=topics.mixtures(bags.counts), is_share=True)
+            yield Features.of("text", {}, members[:, rows], vectors[rows], weight)
+            continue
+        bags = paper_words(measures.bags.with_documents(rows))
+        if not bags.spellings:
+            continue
+        affordable = max(
+            usual_topic_count(len(rows)), len(rows) // PAPER_TOPICS.documents_per_topic
+        )
+        report_part = partial(_report_part, report, done, len(sections))
+        model = TopicModel.fit(
+            bags.words, min(options.topics, affordable), options.seed, report_part
+        )
+        named = {}
+        for topic, columns in enumerate(model.top_columns()):
+            words = ", ".join(bags.spellings[column] for column in columns[:_TOPIC_WORDS])
+            named[f"topic:{name}:{topic}"] = f'share of the topic "{words}"'
+        mixtures = model.mixtures(bags.words.matrix)
+        yield Features.of("text", named, members[:, rows], mixtures, weight, is_share=True)
 
 
-def _report_part(report: Callable[[float], None], part: int, parts: int, done: float) -> None:
+def _report_part(report: Report, part: int, parts: int, done: float) -> None:
     report((part + done) / parts)
 
 
-def _sections(posts: Posts, groups: int) -> dict[str, Array]:
-    """The posts of each category that has enough of them; all the rest make one more."""
-    sizes = np.bincount(posts.categories)
-    enough = sizes >= max(_ENOUGH_POSTS[0], _ENOUGH_POSTS[1] * groups)
-    alone = commonest(sizes, enough & (np.array(posts.category_names) != OTHER), _MOST_CATEGORIES)
-    sections = {
-        posts.category_names[place]: np.flatnonzero(posts.categories == place) for place in alone
-    }
-    rest = np.flatnonzero(~np.isin(posts.categories, alone))
+def _sections(measures: Measures, groups: int) -> dict[str, Array]:
+    """The rows of each category that has enough documents; all the rest make one more."""
+    categories, names = measures.categories, measures.category_names
+    sizes = np.bincount(categories)
+    enough = max(PROFILING.section_documents, PROFILING.section_documents_per_group * groups)
+    eligible = (sizes >= enough) & (np.array(names) != OTHER)
+    alone = commonest(sizes, eligible, PROFILING.most_sections)
+    sections = {names[category]: np.flatnonzero(categories == category) for category in alone}
+    rest = np.flatnonzero(~np.isin(categories, alone))
     return sections | {OTHER: rest} if len(rest) else sections
 
 
 def paper_words(bags: Bags) -> Bags:
-    """Long words that are neither rare nor the commonest. Scripts without case write whole words in few signs."""
-    long = np.array(
-        [len(word) >= _SHORTEST_WORD or word.upper() == word for word in bags.spellings]
-    )
-    uses = document_frequencies(bags.counts)
-    eligible = long & (uses >= _FEWEST_POSTS)
-    eligible[commonest(bags.counts.sum(axis=0).astype(np.int64), eligible, _COMMONEST_WORDS)] = (
-        False
-    )
-    return bags.with_words(commonest(uses, eligible, MOST_TERMS))
+    """Long words that are neither rare nor the commonest. A script without case has short words."""
+    is_long = [
+        len(word) >= PAPER_TOPICS.shortest_word or word.upper() == word for word in bags.spellings
+    ]
+    documents = bags.words.document_frequencies()
+    eligible = np.array(is_long) & (documents >= PAPER_TOPICS.fewest_documents)
+    uses = bags.words.matrix.sum(axis=0).astype(np.int64)
+    eligible[commonest(uses, eligible, PAPER_TOPICS.commonest_words)] = False
+    return bags.with_words(commonest(documents, eligible, LDA.most_terms))
 
 
-def _project(counts: Sparse, seed: int) -> Array:
-    """Each post's TF-IDF on the main axes of a sample, at length 1."""
-    from sklearn.feature_extraction.text import TfidfTransformer
-    from sklearn.utils.extmath import randomized_svd
-
-    uses = document_frequencies(counts)
-    counts = counts[:, commonest(uses, uses > 0, 2 * MOST_TERMS)]
-    sample = counts[
-        np.random.default_rng(seed).permutation(counts.shape[0])[:_SAMPLE_POSTS]
-    ].astype(np.float32)
-    weights = TfidfTransformer(sublinear_tf=True).fit(sample)
-    axes = randomized_svd(
-        weights.transform(sample),
-        DIMENSIONS,
-        n_oversamples=16,
-        n_iter=_POWER_ROUNDS,
-        random_state=seed,
-    )[2]
-    chunks = (
-        weights.transform(counts[rows].astype(np.float32)) for rows in row_chunks(counts.shape[0])
-    )
-    return np.vstack([unit_rows(chunk @ axes.T) for chunk in chunks])
+def _vectors(bags: Bags) -> Array:
+    """Each document's TF-IDF on the main axes, at length 1. The first rows are a random sample."""
+    uses = bags.words.document_frequencies()
+    words = bags.with_words(commonest(uses, uses > 0, PROFILING.most_terms)).words
+    weights = plain_weights(words)
+    chunks = [weights.learnt_rows(words.take(rows)) for rows in row_chunks(len(words))]
+    rows = sparse.vstack(chunks, format="csr")
+    sample = rows[: PROFILING.sample_documents]
+    return unit_rows(rows @ main_axes(sample, PROFILING.dimensions, PROFILING.power_iterations))
