@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection, func, select, update
 
+from lookalike.store import collections
 from lookalike.store.collections import Collection
 from lookalike.store.tables import documents, tasks
 from lookalike.store.tasks import QUEUED, SUCCEEDED
@@ -72,10 +73,14 @@ def _living_since(
     return living
 
 
-def forget_deleted(connection: Connection, locked: Collection) -> None:
-    """Erase from the database what `vouched` hides from readers, before the tombstones go."""
-    tombstones = (documents.c.collection_id == locked.id, documents.c.digest.is_(None))
-    if connection.scalar(select(documents.c.id).where(*tombstones).limit(1)) is None:
+def forget_deleted(connection: Connection, collection_id: int) -> None:
+    """Erase from the database what `vouched` hides from readers, before the tombstones go.
+
+    The caller holds the collection's lock.
+    """
+    tombstones = (documents.c.collection_id == collection_id, documents.c.digest.is_(None))
+    has_deletions = connection.scalar(select(documents.c.id).where(*tombstones).limit(1))
+    if not has_deletions or not (locked := collections.by_id(connection, collection_id)):
         return
     for task_id in connection.scalars(select(tasks.c.id).where(*_results_of(locked))).all():
         body = connection.scalar(select(tasks.c.result).where(tasks.c.id == task_id))
