@@ -10,6 +10,8 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
+from lookalike.compiled import join_runs
+
 Array = NDArray[Any]
 Sparse = Any  # a SciPy CSR array; SciPy ships no types
 
@@ -82,8 +84,8 @@ class Strings:
     @classmethod
     def join(cls, parts: Sequence[Self], rows: Array) -> Self:
         """The chosen rows of the parts, as if these were stacked."""
-        strings = [string for part in parts for string in part.unpack()]
-        return cls.pack([strings[row] for row in rows.tolist()])
+        offsets = [part.offsets for part in parts]
+        return cls(*join_runs((part.buffer for part in parts), offsets, rows, np.uint8))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

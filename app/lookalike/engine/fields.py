@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from lookalike.documents import Document, name_of, to_number, to_timestamp
 from lookalike.engine.arrays import Array
+from lookalike.facts.location import LONGEST_TEXT
 from lookalike.facts.place import fold_name, place_names
 from lookalike.text.markup import normalised
 
@@ -20,6 +23,8 @@ PLACE_FIELDS = ("city", "location")
 LONGEST_NAME = 200  # of a field that can be filtered on, with the names of the objects around it
 _INTEGER = re.compile(r"-?\d{1,40}", re.ASCII)
 _LEADING_ZERO = re.compile(r"0\d|\+")
+
+_Entry = tuple[tuple[int, ...], int, float]  # the keys, scale and amount of a value
 
 
 def fold(text: str) -> str:
@@ -75,28 +80,21 @@ class Fields:
     @classmethod
     def of(cls, documents: Iterable[Document]) -> Self:
         """A list gives a value per member, and an object fields such as `address.city`."""
-        keys: list[int] = []
-        key_rows: list[int] = []
-        scales: list[int] = []
-        amounts: list[float] = []
-        amount_rows: list[int] = []
         columns = _columns(documents)
-        for field, (rows, values) in columns.items():
-            entries = _Entries(field)
-            for row, value in zip(rows, values, strict=True):
-                own_keys, scale, amount = entries[value, type(value)]
-                keys += own_keys
-                key_rows += [row] * len(own_keys)
-                scales.append(scale)
-                amounts.append(amount)
-            amount_rows += rows
+        rows: list[int] = []
+        entries: list[_Entry] = []
+        for field, (own_rows, values) in columns.items():
+            rows += own_rows
+            entries += map(_Entries(field).__getitem__, zip(values, map(type, values), strict=True))
+        keys, scales, amounts = zip(*entries, strict=True) if entries else ((), (), ())
+        amount_rows = np.array(rows, np.int32)
         return cls(
             sorted(columns),
-            np.array(keys, np.uint64),
-            np.array(key_rows, np.int32),
+            np.fromiter(chain.from_iterable(keys), np.uint64),
+            np.repeat(amount_rows, np.fromiter(map(len, keys), int)),
             np.array(scales, np.uint64),
             np.array(amounts, np.float64),
-            np.array(amount_rows, np.int32),
+            amount_rows,
         )._sorted()
 
     @classmethod
@@ -147,22 +145,28 @@ class Fields:
         return self.amount_rows[scale][span], self.amounts[scale][span]
 
 
-class _Entries(dict[tuple[Any, type], tuple[list[int], int, float]]):
-    """The keys, scale and amount of one field's values, worked out once for each."""
+class _Entries(dict[tuple[Any, type], _Entry]):
+    """The entries of one field's values, worked out once for each."""
 
     def __init__(self, field: str) -> None:
         self._field = field
+        self._holds_places = _names_places(field)
         self._scales = {kind: _scale_key(field, kind) for kind in KINDS}
 
-    def __missing__(self, typed: tuple[Any, type]) -> tuple[list[int], int, float]:
+    def __missing__(self, typed: tuple[Any, type]) -> _Entry:
         field, value = self._field, typed[0]
-        keys = [value_key(field, value)]
-        if _names_places(field) and isinstance(value, str):
-            names = {fold_name(value), *place_names(value)} - {fold(value)}
-            keys += [value_key(field, name) for name in sorted(names)]
+        keys: tuple[int, ...] = (value_key(field, value),)
+        if self._holds_places and isinstance(value, str):
+            keys = tuple(_place_keys(field, value[:LONGEST_TEXT]).union(keys))
         kind, amount = (TEXT, 0.0) if field == "id" else measure(value)
         entry = self[typed] = (keys, self._scales[kind], amount)
         return entry
+
+
+@lru_cache(32_768)
+def _place_keys(field: str, place: str) -> frozenset[int]:
+    """Of the names under which a place is found."""
+    return frozenset(value_key(field, name) for name in {fold_name(place), *place_names(place)})
 
 
 def _columns(documents: Iterable[Document]) -> dict[str, tuple[list[int], list[Any]]]:

@@ -33,6 +33,7 @@ MARKS = np.dtype(
 _PADDING = frozenset(TITLE_PADDING.split())
 # Grades and hours have up to three digits; a longer number is a reference.
 _REFERENCE = re.compile(r"(?:\b(?:ref|reference|req|id)\b|#)[\s.:#-]*[\w/-]*\d[\w/-]*|\S*\d{4}\S*")
+_DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"\w+[+#]*")
 _READ_CHARACTERS = 300
 
@@ -65,7 +66,7 @@ def marks_of(
     return marks
 
 
-@lru_cache(4096)
+@lru_cache(16_384)
 def _company_key(name: str | None) -> int:
     return key_of(fold(name)) if name and name.strip() else 0
 
@@ -82,7 +83,10 @@ def _job_key(document: Document, has_text: bool) -> int:
     return key_of(" ".join(words))
 
 
-@lru_cache(4096)
+@lru_cache(16_384)
 def _words(text: str) -> frozenset[str]:
-    plain = _REFERENCE.sub(" ", fold(plain_text(text))[:_READ_CHARACTERS])
-    return frozenset([ABBREVIATIONS.get(word, word) for word in _WORD.findall(plain)])
+    plain = fold(plain_text(text))[:_READ_CHARACTERS]
+    if _DIGIT.search(plain):  # few have one, and the pattern is slow
+        plain = _REFERENCE.sub(" ", plain)
+    words = _WORD.findall(plain)
+    return frozenset(map(ABBREVIATIONS.get, words, words))

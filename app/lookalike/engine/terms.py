@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from lookalike.compiled import compiled, join_runs, read_only
 from lookalike.engine.analyser import DocumentTokens
 from lookalike.engine.arrays import Array, Sparse
 from lookalike.text.tokens import (
@@ -59,38 +60,54 @@ class TermCounts:
 
     @classmethod
     def count(cls, uses: Sequence[Uses], documents: int) -> Self:
-        terms = np.unique(np.concatenate([some for some, _, _ in uses]))
-        cells = [
-            rows.astype(np.int64) << 32 | np.searchsorted(terms, some).take(positions)
-            for some, positions, rows in uses
-        ]
-        distinct, counts = np.unique(np.concatenate(cells), return_counts=True)
-        row_starts = np.searchsorted(distinct, np.arange(documents + 1) << 32).astype(np.int32)
-        counts = np.minimum(counts, 255).astype(np.uint8)
-        return cls(terms, counts, distinct.astype(np.int32), row_starts)
+        terms, columns = np.unique(np.concatenate([each[0] for each in uses]), return_inverse=True)
+        # A cell is a row and a column in one integer; the shorter that is, the quicker they sort.
+        bits = len(terms).bit_length()
+        kind = np.uint32 if (documents + 1) << bits < 1 << 32 else np.uint64
+        own_columns = np.split(columns.astype(kind), np.cumsum([len(each[0]) for each in uses]))
+        cells = np.concatenate(
+            [
+                rows.astype(kind) << bits | own.take(positions)
+                for (_, positions, rows), own in zip(uses, own_columns, strict=False)
+            ]
+        )
+        distinct, counts = np.unique(cells, return_counts=True)
+        row_starts = np.searchsorted(distinct, np.arange(documents + 1, dtype=kind) << bits)
+        return cls(
+            terms,
+            np.minimum(counts, 255).astype(np.uint8),
+            (distinct & (1 << bits) - 1).astype(np.int32),
+            row_starts.astype(np.int32),
+        )
 
     @classmethod
     def join(cls, parts: Sequence[Self], rows: Array) -> Self:
-        """The chosen rows of the parts, as if these were stacked."""
-        if len(parts) == 1 and len(rows) == len(parts[0]):
-            return parts[0].take(rows)
-        terms = np.concatenate([part.terms for part in parts])
+        """The chosen rows of the parts, as if these were stacked. Terms that none has go."""
+        is_dropped = np.ones(sum(map(len, parts)), bool)
+        is_dropped[rows] = False
+        dropped = np.split(is_dropped, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
+        terms = np.concatenate(list(map(cls._terms_without, parts, dropped)))
         terms.sort()
         terms = terms[np.append(True, terms[1:] != terms[:-1])] if len(terms) else terms
-        matrices = [part._renumbered(terms).matrix for part in parts]
-        stacked = sparse.vstack(matrices, format="csr")[rows]
-        used = np.zeros(len(terms), bool)
-        used[stacked.indices] = True
-        columns = stacked.indices
-        if not used.all():
-            columns = (np.cumsum(used, dtype=np.int32) - 1)[columns]
-        return cls(terms[used], stacked.data, columns, stacked.indptr)
 
-    def _renumbered(self, terms: Array) -> Self:
-        if len(terms) == len(self.terms):
-            return self
-        columns = np.searchsorted(terms, self.terms).astype(np.int32)
-        return type(self)(terms, self.counts, columns.take(self.columns), self.row_starts)
+        bounds = [part.row_starts for part in parts]
+        counts, row_starts = join_runs((part.counts for part in parts), bounds, rows, np.uint8)
+        columns, _ = join_runs((part._columns_in(terms) for part in parts), bounds, rows, np.int32)
+        # With row starts of a wider type, SciPy would copy the columns.
+        return cls(
+            terms, counts, columns, row_starts.astype(sparse.get_index_dtype(maxval=len(counts)))
+        )
+
+    def _terms_without(self, is_dropped: Array) -> Array:
+        if not is_dropped.any():
+            return self.terms
+        lost = self.take(np.flatnonzero(is_dropped)).document_frequencies()
+        return np.asarray(self.terms[self.document_frequencies() > lost])
+
+    def _columns_in(self, terms: Array) -> Array:
+        if np.array_equal(terms, self.terms):
+            return self.columns
+        return np.asarray(np.searchsorted(terms, self.terms).astype(np.int32)[self.columns])
 
     def take(self, rows: Array | slice) -> Self:
         """Some rows, with the same columns."""
@@ -99,11 +116,18 @@ class TermCounts:
 
     def document_frequencies(self) -> Array:
         uses = np.zeros(len(self.terms), np.int64)
-        np.add.at(uses, self.columns, 1)
+        _count(read_only(self.columns, np.int32), uses)
         return uses
 
     def rows_using(self, column: int) -> Array:
         return np.searchsorted(self.row_starts, np.flatnonzero(self.columns == column), "right") - 1
+
+
+@compiled
+def _count(columns: Array, uses: Array) -> None:
+    """NumPy would first make a copy of twice the size."""
+    for column in columns:
+        uses[column] += 1
 
 
 def _text_uses(tokens: Tokens, ngram_range: Sequence[int]) -> Iterator[Uses]:

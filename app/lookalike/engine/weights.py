@@ -113,8 +113,7 @@ def learn_weights(
     used = Weights(terms, idf).learnt_rows(sample.words).sign()
     scales = idf * np.sqrt(sample.spread(used))
     scales[kinds_of(terms) == TITLE_PAIR] *= params.pair_weight
-    features = find(_with_title_forms(aside_terms), terms)
-    scales[features[features >= 0]] *= params.aside_weight
+    scales[find(terms, np.sort(_with_title_forms(aside_terms))) >= 0] *= params.aside_weight
 
     titles = Weights(terms[in_title], scales[in_title]).learnt_rows(sample.words)
     coherence = sample.coherence(used, titles, params.coherence_prior_companies)

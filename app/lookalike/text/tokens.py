@@ -16,8 +16,10 @@ import numpy as np
 import regex
 import Stemmer
 import xxhash
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from lookalike.compiled import Array, compiled, join_runs
 from lookalike.text.function_words import FUNCTION_WORDS
 from lookalike.text.languages import STEMMERS, stop_words_of
 from lookalike.text.markup import normalised, plain_text
@@ -52,7 +54,7 @@ _COMPOUNDS = {
     "fullstack": ("full", "stack"),
 }
 
-_REMEMBERED_PIECES = 50_000
+_REMEMBERED_PIECES = (50_000, 600_000)  # between small batches, and in a bulk load
 _LONGEST_REMEMBERED_PIECE = 40
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -84,13 +86,20 @@ class Tokens:
         if len(parts) == 1:
             return parts[0]
         offsets = np.cumsum([0, *(part.spelling_count for part in parts)])
-        merged = Tokens(
-            np.concatenate([part.terms for part in parts]),
-            np.concatenate([part.texts for part in parts]),
-            np.concatenate([part.words + at for part, at in zip(parts, offsets, strict=False)]),
+        bounds = [np.flatnonzero(np.diff(part.texts, prepend=-1, append=-1)) for part in parts]
+        bounds = [each if len(each) else np.zeros(1, np.intp) for each in bounds]
+        texts = np.concatenate(
+            [part.texts[each[:-1]] for part, each in zip(parts, bounds, strict=True)]
+        )
+        order = np.argsort(texts, kind="stable")
+        terms, new_bounds = join_runs((part.terms for part in parts), bounds, order, np.uint64)
+        words = (part.words + at for part, at in zip(parts, offsets, strict=False))
+        return Tokens(
+            terms,
+            np.repeat(texts[order], np.diff(new_bounds)),
+            join_runs(words, bounds, order, np.intp)[0],
             lambda: [word for part in parts for word in part.spellings[: part.spelling_count]],
         )
-        return merged.take(np.argsort(merged.texts, kind="stable"))
 
     @cached_property
     def spelling_count(self) -> int:
@@ -105,8 +114,9 @@ def with_kind(terms: Terms, kind: int) -> Terms:
     return terms & ~KIND_BITS | np.uint64(kind)
 
 
+@register_jitable
 def combine(left: Terms, right: Terms) -> Terms:
-    """One hash for each ordered pair of hashes."""
+    """One hash for each ordered pair of hashes. Compiled loops can call it with one pair."""
     mixed = left * _MIX
     mixed ^= mixed >> np.uint64(29)
     mixed += right
@@ -138,6 +148,19 @@ def _words_of(piece: bytes) -> Sequence[str]:
         else:
             words += _COMPOUNDS.get(word, (word,))
     return words
+
+
+@compiled
+def _expand(
+    uses: Array, text_starts: Array, piece_starts: Array, words: Array, owners: Array
+) -> None:
+    """A piece such as "python/django" holds any number of words: list them for each use of it."""
+    count = 0
+    for text in range(len(text_starts) - 1):
+        for piece in uses[text_starts[text] : text_starts[text + 1]]:
+            for word in range(piece_starts[piece], piece_starts[piece + 1]):
+                words[count], owners[count] = word, text
+                count += 1
 
 
 class _Memory(dict[Key, Value]):
@@ -237,20 +260,17 @@ class Tokeniser:
     def _split(self, texts: Sequence[str]) -> Tokens:
         pieces, uses, text_starts = split_on_blanks([plain_text(text) for text in texts])
         # A bulk load's vocabulary gets room, which is given back once batches are small again.
+        room = min(_REMEMBERED_PIECES[0] + 256 * len(pieces), _REMEMBERED_PIECES[1])
         for memory in (self._spelt, self._analysed, self._hashed):
-            if len(memory) > _REMEMBERED_PIECES + 32 * len(pieces):
+            if len(memory) > room:
                 memory.clear()
         packed = list(map(self._analysed.__getitem__, pieces))
         terms = np.frombuffer(b"".join(packed), "<u8")
-        sizes = np.fromiter(map(len, packed), np.int32, len(packed)) // 8
-
-        # A piece such as "python/django" holds any number of words: expand each use of it.
-        used_sizes = sizes.take(uses)
-        ends = np.zeros(len(uses) + 1, np.int32)
-        np.cumsum(used_sizes, out=ends[1:])
-        words = np.repeat(np.cumsum(sizes).take(uses) - ends[1:], used_sizes)
-        words += np.arange(len(words))
-        owners = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(ends[text_starts]))
+        piece_starts = np.zeros(len(packed) + 1, np.int64)
+        np.cumsum(np.fromiter(map(len, packed), np.int64, len(packed)) // 8, out=piece_starts[1:])
+        count = np.diff(piece_starts).take(uses).sum()
+        words, owners = np.empty(count, np.intp), np.empty(count, np.int32)
+        _expand(uses, text_starts, piece_starts, words, owners)
         return Tokens(
             terms.take(words),
             owners,
