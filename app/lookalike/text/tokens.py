@@ -82,7 +82,7 @@ class Tokens:
 
     @staticmethod
     def merge(parts: Sequence["Tokens"]) -> "Tokens":
-        """The parts' words in the order of their texts. Within a text, the parts keep their order."""
+        """The parts' words in the order of their texts, and within a text in that of the parts."""
         if len(parts) == 1:
             return parts[0]
         offsets = np.cumsum([0, *(part.spelling_count for part in parts)])
