@@ -65,7 +65,7 @@ def test_twelve_written_ads_of_three_trades_make_three_clusters():
             for ad in chance.sample(by_trade[trade], 4)
         ]
         results.append([len(trades) for trades in trades_by_cluster(twelve, "category")])
-    # Not every draw: some trades overlap, and four ads of "design and marketing" may well be two trades.
+    # Not every draw: four ads of "design and marketing" may well be two trades.
     assert sum(len(sizes) == 3 for sizes in results) >= 26
     assert results.count([1, 1, 1]) >= 24
 

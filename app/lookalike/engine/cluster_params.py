@@ -126,6 +126,8 @@ class Roles:
     head_share: float = 0.5
     # unless another role holds this much of those titles.
     head_role: float = 0.45
+    # The head start of a cluster's last roles.
+    last_role_weight: float = 1.3
     # If the roles hold under this share of all titles, these are headlines and name no roles.
     least_held: float = 0.15
 
@@ -163,7 +165,9 @@ class Naming:
     terms: int = 100
     # The cosine of the kind's terms and the cluster's, so that a mere part of it does not fit.
     least_likeness: float = 0.7
-    # Most of the cluster's documents must have this share of the likeness of the kind's own.
+    # This share of the cluster's documents must be like the kind, so that half of it is too few,
+    most_members: float = 0.7
+    # with this share of the likeness that as many of the kind's own documents have.
     member_likeness: float = 0.7
     # The cluster that has the name is asked for this share of both, so that it does not flicker.
     holder_share: float = 0.85

@@ -71,8 +71,10 @@ def describe_clusters(
     members = [np.flatnonzero(speaks & (assignments == each)) for each in range(len(centres))]
 
     before = previous.by_id() if previous else {}
-    last_labels = [before[key]["label"] if key in before else None for key in ancestry.ids.tolist()]
-    roles = _roles(corpus, vectors, members, space)
+    last = [before.get(cluster_id) for cluster_id in ancestry.ids.tolist()]
+    last_labels = [each["label"] if each else None for each in last]
+    last_roles = [[role["role"] for role in each["roles"]] if each else [] for each in last]
+    roles = _roles(corpus, vectors, members, last_roles, space)
     top_terms = _top_terms(corpus, members, space, read)
     evidence = list(map(Evidence, roles, top_terms, (~has_open).tolist(), last_labels))
     descriptions = describe(evidence, space.params.describing)
@@ -82,14 +84,16 @@ def describe_clusters(
     return Clusters(centres, sharpness, descriptions, ancestry)
 
 
-def _roles(corpus: Corpus, vectors: Array, members: list[Array], space: Space) -> list[MainRoles]:
+def _roles(
+    corpus: Corpus, vectors: Array, members: list[Array], last_roles: list[list[str]], space: Space
+) -> list[MainRoles]:
     params = space.params.describing
     most = params.roles.titles
     if sum(map(len, members)) > most:
         most = max(most // len(members), params.roles.titles_per_cluster)
     votes = Votes(corpus.marks, [rows[:most] for rows in members], params.lone_company_trust)
     titles = [corpus.titles[row].decode() for row in votes.rows.tolist()]
-    return find_roles(titles, vectors[votes.rows], votes, space)
+    return find_roles(titles, vectors[votes.rows], votes, last_roles, space)
 
 
 def _top_terms(

@@ -22,7 +22,7 @@ class Kind:
 
     terms: Array
     weights: Array  # of length 1
-    member_likeness: float  # of its median document to the others
+    member_likeness: float  # that most of its documents have to the others
     examples: Array  # the contents of the documents that it was learnt from
 
     def to_json(self) -> dict[str, Any]:
@@ -46,7 +46,7 @@ class Match(NamedTuple):
     """Of a kind with each cluster."""
 
     likeness: Array  # the cosine of their terms
-    member_share: Array  # the likeness of its median document, against that of the kind's own
+    member_share: Array  # the likeness that most of its documents have, against the kind's own
 
 
 class _Sample(NamedTuple):
@@ -83,7 +83,7 @@ class Kinds:
         documents, sums = weighted[:, heaviest].toarray(), sums[heaviest]
         # A document is compared with the others alone, as a new one would be.
         others = unit_rows(sums - documents if len(rows) > 1 else documents)
-        likeness = float(np.median((documents * others).sum(axis=1)))
+        likeness = self._of_most((documents * others).sum(axis=1))
         return Kind(terms[heaviest], unit_rows(sums), likeness, self._contents[rows])
 
     def examples_of(self, kind: Kind) -> Array:
@@ -98,11 +98,15 @@ class Kinds:
         weights = np.zeros(len(sample.terms), np.float32)
         weights[columns[columns >= 0]] = kind.weights[columns >= 0]
         likeness = sample.documents @ weights
-        medians = [np.median(likeness[self._clusters == each]) for each in range(self._count)]
+        reached = [self._of_most(likeness[self._clusters == each]) for each in range(self._count)]
         return Match(
             likeness=sample.sums @ weights / (sample.lengths + _TINY),
-            member_share=(np.array(medians) + _TINY) / (kind.member_likeness + _TINY),
+            member_share=(np.array(reached) + _TINY) / (kind.member_likeness + _TINY),
         )
+
+    def _of_most(self, likeness: Array) -> float:
+        """The likeness that most of some documents reach."""
+        return float(np.quantile(likeness, 1 - self._params.most_members))
 
     @cached_property
     def _by_content(self) -> tuple[Array, Array]:

@@ -133,6 +133,13 @@ class Phrases:
         is_listed = find(first_terms, analyser.terms_of(asides.ROLES)) >= 0
         return np.asarray(is_listed & (self.sizes == 1))
 
+    def made_of(self, terms: Array) -> Array:
+        """The phrase that these terms spell, or none."""
+        found = np.flatnonzero(self.sizes == len(terms))
+        for offset, term in enumerate(terms):
+            found = found[self.tokens.terms[self.examples[found] + offset] == term]
+        return found
+
     def terms_of(self, phrase: int) -> frozenset[int]:
         start = self.examples[phrase]
         return frozenset(self.tokens.terms[start : start + self.sizes[phrase]].tolist())

@@ -50,8 +50,13 @@ class _Choice(NamedTuple):
     titles: Array  # those that hold no earlier choice
 
 
-def find_roles(titles: list[str], vectors: Array, votes: Votes, space: Space) -> list[MainRoles]:
-    """For each cluster of `votes`, which counts the documents of these titles and vectors."""
+def find_roles(
+    titles: list[str], vectors: Array, votes: Votes, last_roles: list[list[str]], space: Space
+) -> list[MainRoles]:
+    """For each cluster of `votes`, which counts the documents of these titles and vectors.
+
+    A cluster's roles at the last fit have a head start, so that they do not flicker.
+    """
     params = space.params.describing.roles
     phrases, is_break = _phrases_of(titles, space)
     runs = _runs(phrases)
@@ -62,14 +67,16 @@ def find_roles(titles: list[str], vectors: Array, votes: Votes, space: Space) ->
     scores = shares.data * quality[shares.col] * distinctness**params.distinctness_power
     is_telling_word = (phrases.sizes[shares.col] == 1) & (distinctness >= params.telling_word)
 
+    favours = _favours(phrases, last_roles, space)
+
     chosen, kindred = [], []
-    for cluster, head in enumerate(_heads(phrases, runs, votes, params)):
+    for cluster, head in enumerate(_heads(phrases, runs, votes, favours, params)):
         members = np.flatnonzero(votes.clusters == cluster)
         own = _Titles(presence[members].T.tocsr(), votes.weights[members], phrases, params)
         is_own = shares.row == cluster
         is_candidate = is_own & (scores > 0)
         candidates = shares.col[is_candidate]
-        choices = own.choose(candidates, scores[is_candidate], head)
+        choices = own.choose(candidates, scores[is_candidate], head, favours[cluster])
         chosen.append({choice.phrase: len(choice.titles) / len(members) for choice in choices})
         telling_words = shares.col[is_own & is_telling_word]
         kindred.append(own.kindred_share(choices, candidates, telling_words, vectors[members]))
@@ -89,13 +96,20 @@ class _Titles:
     phrases: Phrases
     params: Roles
 
-    def choose(self, candidates: Array, scores: Array, head: int | None) -> list[_Choice]:
+    def choose(
+        self, candidates: Array, scores: Array, head: int | None, favours: dict[int, float]
+    ) -> list[_Choice]:
         """Largest first. Where the titles differ but for their head, that is the role."""
+
+        def claim(choice: _Choice) -> float:
+            return len(choice.titles) * favours.get(choice.phrase, 1)
+
+        scores = scores * [favours.get(phrase, 1) for phrase in candidates.tolist()]
         choices = sorted(self._cover(candidates, scores), key=lambda choice: -len(choice.titles))
         if head is not None:
-            titles = self.by_phrase[[head]].indices
-            if not choices or len(choices[0].titles) < self.params.head_role * len(titles):
-                return [_Choice(head, titles)]
+            by_head = _Choice(head, self.by_phrase[[head]].indices)
+            if not choices or claim(choices[0]) < self.params.head_role * claim(by_head):
+                return [by_head]
         return choices
 
     def _cover(self, candidates: Array, scores: Array) -> Iterator[_Choice]:
@@ -163,7 +177,21 @@ def _runs(phrases: Phrases) -> _Runs:
     return _Runs(firsts, lasts)
 
 
-def _heads(phrases: Phrases, runs: _Runs, votes: Votes, params: Roles) -> list[int | None]:
+def _favours(phrases: Phrases, last_roles: list[list[str]], space: Space) -> list[dict[int, float]]:
+    """For each cluster, a factor for each of its last roles that some title still has."""
+    factor = space.params.describing.roles.last_role_weight
+    tokens = space.analyser.tokeniser([role for roles in last_roles for role in roles])
+    owners = [cluster for cluster, roles in enumerate(last_roles) for _ in roles]
+    favours: list[dict[int, float]] = [{} for _ in last_roles]
+    for number, cluster in enumerate(owners):
+        for phrase in phrases.made_of(tokens.terms[tokens.texts == number]).tolist():
+            favours[cluster][phrase] = factor
+    return favours
+
+
+def _heads(
+    phrases: Phrases, runs: _Runs, votes: Votes, favours: list[dict[int, float]], params: Roles
+) -> list[int | None]:
     """For each cluster, a word that ends most of its titles and few of any other's: "driver"."""
     is_last = np.zeros(len(phrases.usable), bool)
     is_last[runs.lasts] = True
@@ -175,10 +203,13 @@ def _heads(phrases: Phrases, runs: _Runs, votes: Votes, params: Roles) -> list[i
     heads: list[int | None] = []
     for cluster in range(shares.shape[0]):
         own = shares[[cluster]]
-        share = own.data.max(initial=0)
-        head = int(own.indices[own.data.argmax()]) if share >= params.head_share else None
-        is_own = head is not None and (shares[:, [head]].data >= share / 2).sum() == 1
-        heads.append(head if is_own else None)
+        if not own.nnz:
+            heads.append(None)
+            continue
+        head = int(own.indices[own.data.argmax()])
+        share = own.data.max() * favours[cluster].get(head, 1)
+        has_rival = np.count_nonzero(shares[:, [head]].data >= share / 2) > 1
+        heads.append(head if share >= params.head_share and not has_rival else None)
     return heads
 
 
