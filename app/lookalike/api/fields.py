@@ -38,7 +38,9 @@ class DocumentFacts(BaseModel):
 async def list_fields(
     snapshots: SnapshotsDep, grant: GrantDep, query: Annotated[FieldsQuery, Query()]
 ) -> fields.FieldList:
-    snapshot = await snapshots.whole(query.collection)
+    # Pages open with this, so it does not wait for a bulk load unless something must be hidden.
+    is_exact = query.narrows or bool(grant.access.filters)
+    snapshot = await snapshots.usable(query.collection, complete=is_exact)
     return await run_in_threadpool(fields.list_fields, snapshot, query, grant.access)
 
 

@@ -10,10 +10,6 @@ const BY_CODE = new Map([
     "This page lists jobs, and is not an ad. Import the ads' own pages or the site's feed.",
   ],
   ["mixed_currencies", "These ads pay in several currencies. Add a filter for one of them."],
-  [
-    "no_search_words",
-    "The search skips numbers and words such as “the”. Add another word, or use a filter.",
-  ],
 ]);
 // The parameters that stand for a control, by the control's name.
 const CONTROLS = new Map([

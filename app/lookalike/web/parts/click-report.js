@@ -2,7 +2,7 @@
 
 import { h, select, table } from "../lib/dom.js";
 import { day, number } from "../lib/format.js";
-import { plainly } from "../lib/messages.js";
+
 import { colourOf } from "../lib/theme.js";
 import { axis, chart, tip } from "./chart.js";
 import { GRID } from "./curves.js";
@@ -27,7 +27,7 @@ export function clickReport(api) {
     const onDay = (item, at) => item.days.find((each) => each.day === at)?.clicks_per_list;
     const atPlace = (item, at) => item.positions.find((each) => each.position === at)?.click_rate;
     return [
-      h("p", { role: "status" }, plainly(verdict)),
+      h("p", { role: "status" }, verdict),
       table(
         [
           "Profile",

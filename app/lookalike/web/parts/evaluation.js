@@ -60,8 +60,8 @@ function results(scored) {
       [`Plain ${baseline.name}`, figure(baseline)],
     ]),
     h("p.muted", about),
-    h("p", { role: "status" }, `${name}: `, plainly(last.verdict)),
-    last.notes.map(plainly).map((note) => (note ? h("p.notice", note) : null)),
+    h("p", { role: "status" }, `${name}. ${last.verdict}`),
+    last.notes.map(plainly).map((note) => (note ? h("small.muted", note) : null)),
     last.worst.length > 0 &&
       h("details.fields", h("summary", "The worst lists"), h("ol.sets", last.worst.map(worstList))),
   ];

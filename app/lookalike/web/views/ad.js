@@ -34,7 +34,7 @@ export async function render(page) {
   document.title = `${titleOf(ad)} · Lookalike`;
   const recommended = forYou(page, 8, "Like or dislike an ad, and this list follows.");
   const analysis = h(
-    ".analysis",
+    ".analysis.stack",
     card(
       "Clusters",
       region(() => memberships(page.api, path)),
