@@ -71,7 +71,8 @@ def tune(bench: Bench, seeds: int = DEFAULT_SEEDS, progress: Progress = silent) 
     present_lists, tuned_lists = [], []
     for trial in reported(held_out, progress, 0.9, 1, "Judging on held-out seeds"):
         present_lists.append(bench.hits(trial, bench.weights))
-        tuned_lists.append(bench.hits(trial, weights))
+        # A longer list gains even from hits at random, so only the places of the present one count.
+        tuned_lists.append(bench.hits(trial, weights)[: len(present_lists[-1])])
     before, after = bench.scores(held_out, present_lists), bench.scores(held_out, tuned_lists)
     gain = mean_difference(after - before, groups)
     return Tuning(
