@@ -9,8 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from lookalike.documents import Change, Document, check_document
 from lookalike.engine.arrays import row_chunks
+from lookalike.engine.encoder import TitleVectors
 from lookalike.engine.fit import Draft
 from lookalike.engine.labels import Description
+from lookalike.engine.meanings import titles_of, with_meanings
 from lookalike.engine.model import Model
 from lookalike.engine.params import Params
 from lookalike.engine.settings import Settings
@@ -33,7 +35,20 @@ class Recommender:
     >>> hits = recommender.similar("4711", filter=["city=Leeds"])
     """
 
-    def __init__(self, model: Model, settings: Settings, written: dict[str, Change]) -> None:
+    def __init__(
+        self,
+        model: Model,
+        settings: Settings,
+        written: dict[str, Change],
+        title_vectors: TitleVectors | None = None,
+    ) -> None:
+        if title_vectors is not None:
+            titles = titles_of(model)
+            title_vectors = title_vectors.only(titles)
+            for fuller in title_vectors.completing(title_vectors.lacking(titles), steps=1):
+                title_vectors = fuller
+            model = with_meanings(model, titles, title_vectors)
+        self._title_vectors = title_vectors
         self.settings = settings
         self.index = Index.of(model)
         self._written = written
@@ -41,12 +56,22 @@ class Recommender:
 
     @classmethod
     def fit(
-        cls, documents: Iterable[Mapping[str, Any]], params: Params | None = None, **settings: Any
+        cls,
+        documents: Iterable[Mapping[str, Any]],
+        params: Params | None = None,
+        encoder: str | TitleVectors | None = None,
+        **settings: Any,
     ) -> Self:
-        """The documents are as for `POST /documents`, and the keywords as for `PATCH /settings`."""
+        """The documents are as for `POST /documents`, and the keywords as for `PATCH /settings`.
+
+        `encoder` names a sentence-transformers model, or holds vectors that one has given.
+        """
         chosen = _settings(settings)
         written = _changes(documents, 0)
-        return cls._fitted(Draft(chosen, params=params), list(written.values()), chosen, written)
+        model = _fit(Draft(chosen, params=params), list(written.values()), written)
+        return cls(
+            model, chosen, written, TitleVectors(encoder) if isinstance(encoder, str) else encoder
+        )
 
     def refit(
         self,
@@ -62,7 +87,8 @@ class Recommender:
         written = {key: each for key, each in (self._written | changes).items() if each.body}
         draft = Draft(chosen, self.index.model, self.index.model.space.params)
         added = changes if draft.keeps_tokens else written
-        return self._fitted(draft, list(added.values()), chosen, written)
+        model = _fit(draft, list(added.values()), written)
+        return type(self)(model, chosen, written, self._title_vectors)
 
     def similar(self, document_id: str | int, **options: Any) -> Hits:
         """The keywords are the options of `GET /similar/{id}`."""
@@ -99,17 +125,6 @@ class Recommender:
     def read(self, ids: Sequence[str]) -> list[Document]:
         return _read(self._written, ids)
 
-    @classmethod
-    def _fitted(
-        cls, draft: Draft, changes: list[Change], settings: Settings, written: dict[str, Change]
-    ) -> Self:
-        with threadpool_limits(1):  # as in the service; more threads round differently
-            draft.add(changes[rows] for rows in row_chunks(len(changes)))
-            model = draft.fit(lambda ids: _read(written, ids))
-        if model is None:
-            raise InvalidInput("There are no documents to fit", "no_documents")
-        return cls(model, settings, written)
-
     def _options(self, kind: type[Chosen], values: dict[str, Any]) -> Chosen:
         options = kind.checked(values).with_profile(self.settings.profiles)
         for name in ("seed_collection", "exclude_seen_by", "user"):
@@ -124,6 +139,15 @@ class Recommender:
         if (row := self.index.row_of(str(document_id))) is None:
             raise NotFound(f"There is no document {document_id!r}", "document_not_found")
         return row
+
+
+def _fit(draft: Draft, changes: list[Change], written: dict[str, Change]) -> Model:
+    with threadpool_limits(1):  # as in the service; more threads round differently
+        draft.add(changes[rows] for rows in row_chunks(len(changes)))
+        model = draft.fit(lambda ids: _read(written, ids))
+    if model is None:
+        raise InvalidInput("There are no documents to fit", "no_documents")
+    return model
 
 
 def _settings(values: dict[str, Any]) -> Settings:

@@ -146,10 +146,12 @@ class ElbowPoint(BaseModel):
 class ModelState(BaseModel):
     version: int = Field(description="0 before the first fit")
     documents: int = Field(description="That the fit saw")
-    pending: int = Field(description="Writes that no fit has seen")
+    pending: int = Field(description="Writes that no fit has seen, and titles to be encoded")
     k: int
     fitted_at: str | None
     fit_seconds: float | None
+    encoder: str | None = Field(None, description="The pretrained model that it includes")
+    unencoded: int = Field(0, description="Titles that the encoder has still to read")
     language: str | None = Field(None, description="The collection's main one")
     elbow: list[ElbowPoint]
     error: str | None = Field(

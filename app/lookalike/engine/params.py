@@ -95,6 +95,8 @@ class Candidates:
     cell_rows: int = 250
     # Passing rows of the nearest cells.
     scanned_rows: int = 3000
+    # Cells are made of words, so an encoder's neighbours lie in this many times more of them.
+    scan_for_encoder: int = 4
     # Entries of the postings of the seed's terms and letters, heaviest first.
     postings: int = 3000
     # Of a row's heaviest features, the share that is entered in the postings.
@@ -116,6 +118,12 @@ class Likeness:
     vector: tuple[float, float] = (0.3, 0.15)
     terms: tuple[float, float] = (0.42, 0.15)
     letters: tuple[float, float] = (0.28, 0.7)
+    # Beside the others, where there is an encoder: it adds little to a whole ad, much to a title.
+    encoder: tuple[float, float] = (0.35, 1.8)
+    # Unrelated titles are this alike to an encoder, at most.
+    related_by_encoder: float = 0.25
+    # The mean title is learnt as if the collection had this many more, of every trade.
+    usual_titles: int = 280
     # A seed with this many distinct words beside its title's has half of each.
     half_text_words: int = 8
     # A document's heaviest terms and runs of title letters; more are no better.
@@ -131,8 +139,8 @@ class Likeness:
     # vectors are the terms over again, and it does not.
     related_by_tightness: float = 0.42
     small_documents: int = 1000
-    # Without a term in common, titles must share this many runs of letters: "driver" and "driven"
-    # share three, a compound or a misspelling more.
+    # An ad that has no term of a search must share this many runs of letters with it: "driver"
+    # and "driven" share three, a compound or a misspelling more.
     least_shared_letters: int = 4
     # A search of up to this many words finds any document that has them all among its top terms.
     keywords: int = 4

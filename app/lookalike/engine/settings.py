@@ -35,6 +35,7 @@ class RankingWeights(BaseModel):
     vector: Multiple | None = Field(None, description="Times the signal's usual share")
     terms: Multiple | None = Field(None, description="Times the signal's usual share")
     letters: Multiple | None = Field(None, description="Times the signal's usual share")
+    encoder: Multiple | None = Field(None, description="Times the signal's usual share")
     cluster: Strength | None = Field(
         None, description="The most that a hit from another cluster loses"
     )

@@ -47,6 +47,7 @@ class Training:
 
 class Signal:
     name: ClassVar[str]
+    is_optional: ClassVar[bool] = False  # A fit does not learn it; a later step may.
 
     def learn(self, training: Training, params: Params) -> Learnt:
         return {}
@@ -112,7 +113,20 @@ class TitleLetters(Signal):
         return TopFeatures.of(runs[counts.indices], values, counts.indptr, most)
 
 
-SIGNALS: list[Signal] = [Vector(), Terms(), TitleLetters()]
+class TitleMeaning(Signal):
+    """A pretrained encoder's vector of the title, for synonyms and across languages.
+
+    Encoding is slow, so `meanings` fills these in after the fit, and until then they are zeros.
+    """
+
+    name = "encoder"
+    is_optional = True
+
+    def encode(self, batch: Batch, learnt: Learnt, params: Params) -> Array:
+        return np.zeros((len(batch), len(learnt["mean"])), np.int8)
+
+
+SIGNALS: list[Signal] = [Vector(), Terms(), TitleLetters(), TitleMeaning()]
 
 
 def term_features(terms: Array) -> Array:

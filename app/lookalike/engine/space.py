@@ -38,6 +38,7 @@ class Space:
     weights: Weights
     asides: Array  # the words whose letters are turned down, sorted
     learnt: dict[str, Learnt]  # by signal
+    encoder: str | None = None  # the pretrained model behind the signal of that name
     change: float = 0.0  # the share of documents written or deleted since it was learnt
 
     @classmethod
@@ -76,7 +77,8 @@ class Space:
             corpus.languages()[:count],
         )
         training = Training(corpus, weights, rows, sample.document_weights, boilerplate, first)
-        learnt = {signal.name: signal.learn(training, params) for signal in SIGNALS}
+        signals = [signal for signal in SIGNALS if not signal.is_optional]
+        learnt = {signal.name: signal.learn(training, params) for signal in signals}
         return replace(space, learnt=learnt)
 
     def encode(self, corpus: Corpus) -> Encodings:
@@ -107,6 +109,7 @@ class Space:
             {
                 signal.name: signal.encode(batch, self.learnt[signal.name], self.params)
                 for signal in SIGNALS
+                if signal.name in self.learnt
             }
         )
 

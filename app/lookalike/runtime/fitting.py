@@ -17,7 +17,7 @@ from lookalike.engine.model import Model
 from lookalike.engine.modelfile import UnusableModel
 from lookalike.engine.settings import Settings
 from lookalike.errors import Conflict, InvalidInput, Unavailable
-from lookalike.runtime import model_files
+from lookalike.runtime import model_files, title_vectors
 from lookalike.runtime.storage import Storage
 from lookalike.store import assignments, collections, documents, tasks
 from lookalike.store.collections import Collection
@@ -59,8 +59,22 @@ def fit(
     started = time.monotonic()
     base = _stored(storage, collection_id)
     model, revision = _next_model(storage, base, task, progress)
+    publish = partial(_publish, storage, revision=revision, task=task, started=started)
+    if model is None:
+        title_vectors.path_of(storage, collection_id).unlink(missing_ok=True)
+        return publish(base, None)
+
+    meanings = title_vectors.Meanings(storage, collection_id, model)
+    if meanings.lacking:
+        # The documents are served by their words while their titles are encoded.
+        base = publish(base, meanings.model(), unencoded=len(meanings.lacking))
+        if task is None:
+            return base
+        with threadpool_limits(max(cpu_count() - 1, 1)):
+            meanings.complete(lambda done: progress(0.7 + 0.25 * done, "Encoding titles"))
+    meanings.tidy()
     progress(0.95, "Saving")
-    return _publish(storage, base, model, revision, task, started)
+    return publish(base, meanings.model())
 
 
 def fit_unpublished(storage: Storage, collection_id: int) -> Model | None:
@@ -125,6 +139,7 @@ def _publish(
     revision: int,
     task: Task | None,
     started: float,
+    unencoded: int = 0,
 ) -> Collection:
     """The file is on disk before the row names it, and the first of racing fits wins."""
     assigned = Assignments.of(model).to_bytes() if model else None
@@ -139,7 +154,8 @@ def _publish(
                 locked,
                 model_version=base.model_version + 1,
                 model_revision=revision,
-                model_summary=_summary(model, time.monotonic() - started),
+                model_summary=_summary(model, time.monotonic() - started)
+                | {"unencoded": unencoded},
                 model_file=path and path.name,
                 model_checksum=checksum,
                 next_cluster_id=model.clusters.lineage.next_id if model else locked.next_cluster_id,
@@ -150,6 +166,8 @@ def _publish(
                 failures_in_a_row=0,
                 retry_at=0,
             )
+            if unencoded and task is None:
+                tasks.enqueue(connection, base.id, tasks.FIT, {})
             # An emptied collection keeps the last ones, for when its documents come back.
             if assigned is not None:
                 assignments.put(connection, base.id, assigned)
@@ -173,6 +191,7 @@ def _summary(model: Model | None, seconds: float) -> dict[str, Any]:
     elbow = model.clusters.lineage.elbow if model else []
     return {
         "documents": len(model.segment) if model else 0,
+        "encoder": model.space.encoder if model else None,
         "k": len(model.clusters.centres) if model else 0,
         "language": model.space.analyser.language if model else None,
         "elbow": [{"k": k, "inertia": round(inertia, 5)} for k, inertia in elbow],

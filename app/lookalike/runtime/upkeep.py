@@ -39,6 +39,7 @@ class Upkeep:
         if now > self._prune_at:
             self._prune_at = now + PRUNE_SECONDS
             prune(self._storage, time.time())
+            follow_encoder(self._storage)
         elif now > self._prune_replaced_at:
             self._prune_replaced_at = now + REPLACED_SECONDS
             _prune_replaced(self._storage, time.time())
@@ -62,6 +63,20 @@ def start_fits(storage: Storage) -> None:
                 locked = collections.by_id(connection, collection.id, locked=True)
                 if locked and locked.pending and locked.id not in _busy(connection):
                     tasks.enqueue(connection, locked.id, tasks.FIT, {})
+
+
+def follow_encoder(storage: Storage) -> None:
+    """Refit a model that another encoder made, or none, or whose encoding broke off."""
+    with storage.db.read() as connection:
+        busy = _busy(connection)
+        fitted = [each for each in collections.every(connection) if each.model_file]
+    for collection in fitted:
+        summary = collection.model_summary
+        is_behind = summary.get("encoder") != storage.config.encoder or summary.get("unencoded")
+        if is_behind and collection.id not in busy and time.time() >= collection.retry_at:
+            with storage.db.write() as connection:
+                if collections.by_id(connection, collection.id, locked=True):
+                    tasks.enqueue(connection, collection.id, tasks.FIT, {})
 
 
 def _turn(collection: Collection) -> tuple[bool, float]:
@@ -119,6 +134,7 @@ def remove_files_of(storage: Storage, collection_id: int, owned: list[tasks.Task
     """Those of a deleted collection and of its tasks."""
     task_ids = {task.id for task in owned}
     paths = list(storage.config.data_dir.glob(f"model-{collection_id}-*.joblib"))
+    paths += storage.config.data_dir.glob(f"titles-{collection_id}.*")
     paths += [path for path in storage.results_dir.iterdir() if _task_id(path) in task_ids]
     paths += [storage.uploads_dir / task.upload for task in owned if task.upload]
     for path in paths:

@@ -37,7 +37,7 @@ def candidates(
     dense = [(name, shares[name] / VECTOR_SQUARE) for name in seed.vectors if name in shares]
     for name, scale in dense:
         kernels.add_dots(cell_likeness, segment.cells.centres[name], seed.vectors[name], scale)
-    budget = reach * params.scanned_rows
+    budget = reach * params.scanned_rows * (params.scan_for_encoder if "encoder" in shares else 1)
     count = kernels.touch_nearest_cells(
         estimates, rows, count, cell_likeness, segment.cells.row_starts, passing, budget
     )

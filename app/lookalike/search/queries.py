@@ -25,10 +25,15 @@ def for_row(index: Index, row: int, options: Options, seen: Sequence[str] = ()) 
     return Query([Seed.at(index, row)], given=[row], excluded=excluded, wording=index.id_at(row))
 
 
+def draft_seed(index: Index, document: Document) -> Seed:
+    (seed,) = Seed.of_documents(index, [document])
+    return seed.with_meaning(index, document.get("title") or "")
+
+
 def for_draft(
     index: Index, document: Document, options: Options, seen: Sequence[str] = ()
 ) -> Query:
-    (seed,) = Seed.of_documents(index, [document])
+    seed = draft_seed(index, document)
     excluded = _excluded(index, options, seen)
     return Query([seed], drafts=[seed.identity], excluded=excluded, wording=document)
 
@@ -70,7 +75,7 @@ def for_examples(
         for at in sorted(chosen):
             key, weight = known[at]
             if foreign is not None and at < given_count:
-                seed = Seed.of_documents(index, [foreign[key]])[0]
+                seed = draft_seed(index, foreign[key])
             else:
                 seed = Seed.at(index, rows[key])
             made.append(replace(seed, weight=weight))
@@ -112,5 +117,5 @@ def _text_seed(index: Index, text: str) -> Seed | None:
         without_title, title = others
         fit = title.vectors["vector"].astype(np.float32) @ without_title.vectors["vector"]
         if fit / VECTOR_UNIT**2 < params.headline_fit:
-            seed = without_title
-    return None if seed.is_empty else seed
+            seed, headline = without_title, ""
+    return None if seed.is_empty else seed.with_meaning(index, headline or rest)

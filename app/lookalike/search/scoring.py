@@ -41,7 +41,7 @@ class Scorer:
         self.shares = shares_for(seed, plan.params.likeness, plan.signal_weights)
         self.tables = [tables.table(seed) for tables in plan.tables]
         self.passing = self._passing()
-        self.relatedness = Relatedness(plan, seed)
+        self.relatedness = Relatedness(plan, seed, self.shares)
 
     def best_first(self, barred_companies: Collection[int] = ()) -> Iterator[Scored]:
         """A row may come twice. Companies barred meanwhile are passed over in later rounds."""
@@ -81,7 +81,7 @@ class Scorer:
 
         likeness, shared = compare(part, rows, seed, self.shares)
         likeness = likeness.round(_DECIMALS)
-        related = self.relatedness.holds(likeness, shared).nonzero()[0]
+        related = self.relatedness.holds(part, rows, likeness, shared).nonzero()[0]
         rows, likeness = rows[related], likeness[related]
 
         scores = likeness * kernels.factors_at(rows, *preferences)

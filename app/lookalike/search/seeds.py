@@ -9,6 +9,7 @@ from lookalike.documents import Document
 from lookalike.engine.arrays import Array, unit_rows
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.encodings import WEIGHT_UNIT, Encodings, quantise
+from lookalike.engine.meanings import SIGNAL, meaning_of
 from lookalike.engine.sites import EVERYWHERE, Point, point_at
 from lookalike.search.index import Index
 from lookalike.search.places import points_at
@@ -55,6 +56,11 @@ class Seed:
             points = [point_at(place["lat"], place["lon"]) for place in facts["places"] or ()]
             seeds.append(cls._of(corpus, encodings, row, cluster, points, bool(facts["remote"])))
         return seeds
+
+    def with_meaning(self, index: Index, title: str) -> "Seed":
+        """With the encoder's vector of its title, if the model has an encoder. That takes time."""
+        vector = meaning_of(index.model.space, title)
+        return self if vector is None else replace(self, vectors=self.vectors | {SIGNAL: vector})
 
     @classmethod
     def _of(

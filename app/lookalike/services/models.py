@@ -18,7 +18,7 @@ from lookalike.store.tasks import Task
 def describe_model(collection: Collection) -> dict[str, Any]:
     return {
         "version": collection.model_version,
-        "pending": collection.pending,
+        "pending": collection.pending + collection.model_summary.get("unencoded", 0),
         "fitted_at": None if collection.fitted_at is None else to_iso(collection.fitted_at),
         "error": collection.fit_error,
         **(collection.model_summary or {"documents": 0, "k": 0, "elbow": [], "fit_seconds": None}),
