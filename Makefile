@@ -3,13 +3,13 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test check
+.PHONY: demo test check encoder
 
 demo: .venv/runtime.stamp
 	LOOKALIKE_DATA_DIR=.demo LOOKALIKE_DATABASE_URL= $(BIN)/lookalike serve --demo --port $(PORT)
 
 test: .venv/dev.stamp
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 check: .venv/dev.stamp
 	$(BIN)/ruff check .
@@ -18,6 +18,10 @@ check: .venv/dev.stamp
 	$(BIN)/lint-imports
 	folder=$$(mktemp -d) && trap 'rm -r "$$folder"' EXIT && \
 		export LOOKALIKE_DATA_DIR=$$folder LOOKALIKE_DATABASE_URL= && $(BIN)/alembic upgrade head && $(BIN)/alembic check
+
+# The optional extra, which brings PyTorch. Its tests skip without it.
+encoder: .venv/dev.stamp
+	$(INSTALL) '.[encoder]'
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Lookalike needs Python 3.11 to 3.14; try make PYTHON=python3.13")'

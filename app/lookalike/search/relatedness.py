@@ -43,7 +43,9 @@ class Relatedness:
         """No hit has a lesser similarity."""
         return self._for_keywords if self._keywords else self.least
 
-    def holds(self, part: Part, rows: Array, similarities: Array, shared: dict[str, Array]) -> Array:
+    def holds(
+        self, part: Part, rows: Array, similarities: Array, shared: dict[str, Array]
+    ) -> Array:
         related = similarities >= self.least
         if self._least_letters and {"terms", "letters"} <= shared.keys():
             # Of a bare title the letters are all that is known, so few may do.
