@@ -52,7 +52,9 @@ def _in_notices(tokens: Tokens, cues: Array) -> Array:
     ends = np.minimum(lasts + READING.notice_margin, np.searchsorted(tokens.texts, rows, "right"))
     is_covered = _covered(starts, ends, len(tokens.terms))
     # In a short ad, a stretch would take the work with it.
-    is_minor = 2 * np.bincount(tokens.texts, is_covered) < np.bincount(tokens.texts)
+    is_word = tokens.kinds == WORD
+    covered_words = np.bincount(tokens.texts, is_covered & is_word)
+    is_minor = 2 * covered_words < np.bincount(tokens.texts, is_word)
     return np.asarray(is_covered & is_minor[tokens.texts])
 
 

@@ -86,6 +86,8 @@ class Profiling:
 
     # A price this many times above or below its group's median is a mistake, or in another unit.
     absurd_price: int = 5
+    # A unit of a smaller share of the amounts is mostly misread, such as a rent as pay.
+    unit_share: float = 0.01
     # The median of fewer prices could itself be the absurd one.
     fewest_for_median: int = 3
     # Where one company writes this share of a group, lengths and images are only its house style.

@@ -15,7 +15,6 @@ from lookalike.analyses.params import PROFILING
 from lookalike.engine.arrays import Array, Sparse, row_chunks
 from lookalike.engine.kmeans import membership_matrix
 
-MOST_UNITS = 10
 _SHAPE = {
     "text_length": "text length",
     "title_length": "title length",
@@ -130,7 +129,8 @@ class PriceList:
 def price_lists(measures: Measures, members: Sparse) -> Iterator[PriceList]:
     sizes = Counter(price.unit for price in measures.prices if price)
     amounts = np.array([price.amount if price else np.nan for price in measures.prices])
-    for unit in sorted(sizes, key=lambda unit: (-sizes[unit], unit))[:MOST_UNITS]:
+    common = [unit for unit in sizes if sizes[unit] >= PROFILING.unit_share * sizes.total()]
+    for unit in sorted(common, key=lambda unit: (-sizes[unit], unit)):
         has_unit = np.array([price is not None and price.unit == unit for price in measures.prices])
         for category in np.unique(measures.categories[has_unit]).tolist():
             rows = np.flatnonzero(has_unit & (measures.categories == category))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lookalike.analyses import boilerplate
 from lookalike.analyses.bags import Bags
 from lookalike.analyses.groups.names import NameSample
 from lookalike.analyses.groups.options import GroupOptions
@@ -18,6 +19,7 @@ from lookalike.engine.analyser import Analyser
 from lookalike.engine.arrays import Array
 from lookalike.engine.fields import fold
 from lookalike.text.markup import plain_text
+from lookalike.text.tokens import Tokens
 
 MOST_CATEGORIES = 50
 OTHER = "(other)"  # no category, or one too rare to stand alone
@@ -65,7 +67,7 @@ def measure(
         analyser = analyser.for_documents(read(selection.ids[:_BATCH]))
         muted = (*analyser.stop_words, *options.stop_words, *names.phrases())
         analyser = replace(analyser, stop_words=muted)
-        bags = Bags.of((analyser.tokenise(batch).together, len(batch)) for batch in batches())
+        bags = Bags.of((_tokens(batch, analyser), len(batch)) for batch in batches())
         bags = names.without_local(bags, selection.group_members, analyser)
     else:
         for _ in batches():
@@ -79,6 +81,14 @@ def measure(
         companies=[each.company for each in measured],
         bags=bags,
     )
+
+
+def _tokens(documents: list[Document], analyser: Analyser) -> Tokens:
+    """Two employers are not alike for having the same lawyers, nor is a city its largest one."""
+    tokens = analyser.tokenise(documents).together
+    if not any(document.get("company") for document in documents):
+        return tokens
+    return boilerplate.without_repeats(boilerplate.without_asides(tokens, documents, analyser))
 
 
 def _measure(document: Document, options: GroupOptions) -> _Measure:

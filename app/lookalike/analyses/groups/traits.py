@@ -40,6 +40,8 @@ class Describer:
 
         self._spellings = bags.spellings if bags else []
         self._usage = usage(bags, members) if bags else sparse.csr_array((groups, 0))
+        # "00pm" is a scrap of "5:00pm".
+        self._is_readable = np.array([not word[0].isdigit() for word in self._spellings], bool)
         self._usual_roots = np.sqrt(self._usage.mean(axis=0))
         self._headings = cache(lambda group: dict(self._traits(np.array([group]))))
 
@@ -109,7 +111,7 @@ class Describer:
         return self._usage[groups].sqrt()
 
     def _most_above_usual(self, roots: Array, most: int) -> list[str]:
-        gaps = roots - self._usual_roots
+        gaps = (roots - self._usual_roots) * self._is_readable
         return [self._spellings[word] for word in _falling(gaps)[:most]]
 
 
