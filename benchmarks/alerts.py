@@ -7,6 +7,8 @@ import http.client
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 
 import orjson
 import psutil
@@ -59,7 +61,7 @@ def measure(server, cursor):
     shares = [range(first, USERS, CLIENTS) for first in range(CLIENTS)]
     started, used = time.perf_counter(), cpu_seconds(server)
     with ThreadPoolExecutor(CLIENTS) as pool:
-        counts = sum(pool.map(lambda users: alerts(server, cursor, users), shares), [])
+        counts = list(chain.from_iterable(pool.map(partial(alerts, server, cursor), shares)))
     seconds, used = time.perf_counter() - started, cpu_seconds(server) - used
     data.print_table(
         ["Users", "With an alert", "Hits", "Seconds", "The server's CPU seconds"],

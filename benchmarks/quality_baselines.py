@@ -126,7 +126,8 @@ class Textbook(Cosines):
 
 
 def encode(titles):
-    return _model().encode(titles, normalize_embeddings=True)
+    """In lower case, since the model splits a word in capitals into meaningless pieces."""
+    return _model().encode([title.lower() for title in titles], normalize_embeddings=True)
 
 
 @cache
