@@ -17,7 +17,7 @@ from lookalike.logs import log
 from lookalike.runtime import fitting, model_files
 from lookalike.runtime.failures import explain_failure
 from lookalike.runtime.fitting import SMALL_COLLECTION
-from lookalike.runtime.snapshot import ModelPending, Snapshot
+from lookalike.runtime.snapshot import Snapshot
 from lookalike.runtime.storage import Role, Storage
 from lookalike.search import queries
 from lookalike.search.index import Index
@@ -27,8 +27,6 @@ from lookalike.search.ranking import search
 from lookalike.store import collections, documents
 from lookalike.store.collections import Collection
 from lookalike.store.database import Connection
-
-__all__ = ["Live", "ModelPending", "Snapshot"]
 
 # Beyond these, placing new documents would stall queries for seconds, so they await the next fit.
 MOST_PLACED_AT_ONCE = 10_000
