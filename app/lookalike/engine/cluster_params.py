@@ -142,11 +142,9 @@ class Describing:
     lone_company_trust: float = 0.2
     # A label takes roles until they hold this share of the titles.
     label_share: float = 0.5
-    # Where all the roles hold less than this, the top terms make the label.
-    least_label_share: float = 0.12
     label_roles: int = 3
     label_characters: int = 60
-    # A role joins the label if it is this large, against the first.
+    # A role joins the label if it is this large against the first, or the cluster is mixed.
     further_role: float = 0.3
     # Of clusters with one label, one keeps it plain if the others have under this much of its role.
     rival_share: float = 0.75

@@ -42,12 +42,21 @@ def describe(clusters: Sequence[Evidence], params: Describing) -> list[Descripti
         {
             "label": label,
             "roles": _listed_roles(cluster.roles),
-            "mixed": cluster.roles.kindred_share < params.mixed_share,
+            "mixed": _is_mixed(cluster, params),
             "top_terms": _weighted(cluster.top_terms),
             "from_closed": cluster.from_closed,
         }
         for label, cluster in zip(_labels(clusters, params), clusters, strict=True)
     ]
+
+
+def _is_mixed(cluster: Evidence, params: Describing) -> bool:
+    return cluster.roles.kindred_share < params.mixed_share
+
+
+def _held(roles: list[Phrase]) -> float:
+    """The share of their cluster."""
+    return sum(role.score for role in roles)
 
 
 def _listed_roles(roles: MainRoles) -> list[Role]:
@@ -70,22 +79,22 @@ def _labels(clusters: Sequence[Evidence], params: Describing) -> list[str]:
     return [label or UNNAMED for label in labels]
 
 
-def _candidates(cluster: Evidence, params: Describing) -> list[Phrase]:
-    """The roles; where these say too little, the top terms, with scores that add up to 1."""
-    roles = cluster.roles.phrases
-    if sum(role.score for role in roles) >= params.least_label_share:
-        return roles
+def _candidates(cluster: Evidence) -> list[Phrase]:
+    """The roles; without any, the top terms, with scores that add up to 1."""
+    if cluster.roles.phrases:
+        return cluster.roles.phrases
     total = sum(term.score for term in cluster.top_terms)
     return [term._replace(score=term.score / total) for term in cluster.top_terms]
 
 
 def _lead(cluster: Evidence, params: Describing) -> list[Phrase]:
     """The roles that the label names."""
-    candidates = _candidates(cluster, params)
+    candidates = _candidates(cluster)
+    is_mixed = _is_mixed(cluster, params)
     lead = candidates[:1]
     for role in candidates[1 : params.label_roles]:
-        is_enough = sum(each.score for each in lead) >= params.label_share
-        is_minor = role.score < params.further_role * lead[0].score
+        is_enough = _held(lead) >= params.label_share
+        is_minor = role.score < params.further_role * lead[0].score and not is_mixed
         if is_enough or is_minor or len(_joined([*lead, role])) > params.label_characters:
             break
         lead.append(role)
@@ -94,10 +103,11 @@ def _lead(cluster: Evidence, params: Describing) -> list[Phrase]:
 
 def _has_rival(lead: list[Phrase], leads: list[list[Phrase]], params: Describing) -> bool:
     """Whether another cluster has nearly as good a claim to the same label."""
+    terms = [role.terms for role in lead]
     return any(
-        _joined(other) == _joined(lead) and other[0].score >= params.rival_share * lead[0].score
+        other[0].score >= params.rival_share * lead[0].score
         for other in leads
-        if other and other is not lead
+        if other and other is not lead and [role.terms for role in other] == terms
     )
 
 
@@ -125,10 +135,11 @@ def _lasting_label(cluster: Evidence, params: Describing) -> str | None:
     if cluster.last_label is None:
         return None
     roles, _, focus = cluster.last_label.removesuffix(")").partition(" (")
-    candidates = _candidates(cluster, params)
+    candidates = _candidates(cluster)
     by_text = {phrase.text: phrase for phrase in candidates}
     lead = [by_text[text] for text in roles.split(", ") if text in by_text]
-    if _joined(lead) != roles:
+    wanted = min(_held(_lead(cluster, params)), params.label_share)
+    if _joined(lead) != roles or _held(lead) < params.lasting_score * wanted:
         return None
     contests = list(zip(lead, candidates, strict=False))
     if focus:

@@ -127,10 +127,10 @@ class Phrases:
         ones = np.ones(len(cells[0]), np.float32)
         return sparse.csr_array((ones, cells), shape=(texts, len(self.sizes))).sign()
 
-    def are_vague(self, analyser: Analyser) -> Array:
-        """Which phrases are a lone word such as "manager"."""
+    def are_among(self, words: str, analyser: Analyser) -> Array:
+        """Which phrases are just one of these words."""
         first_terms = self.tokens.terms[self.examples]
-        is_listed = find(first_terms, analyser.terms_of(asides.ROLES)) >= 0
+        is_listed = find(first_terms, analyser.terms_of(words)) >= 0
         return np.asarray(is_listed & (self.sizes == 1))
 
     def made_of(self, terms: Array) -> Array:

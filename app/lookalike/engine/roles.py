@@ -25,9 +25,12 @@ from lookalike.engine.phrases import (
 )
 from lookalike.engine.space import Space
 from lookalike.engine.votes import Votes, shares_elsewhere
+from lookalike.text import asides
 from lookalike.text.tokens import STOP, Tokens
 
 _BREAKS = ("/", *TITLE_BREAKS)
+# These stand alone in titles without naming any work.
+_NO_ROLES = "career company job location opportunity position role startup team various"
 _ADDRESS = re.compile(r"https?://\S+")
 
 
@@ -227,7 +230,8 @@ def _quality(phrases: Phrases, aloneness: Array, votes: Votes, space: Space) -> 
         usual = np.average(alone_share, weights=alone)
         quality[alone_share < params.least_alone * usual] = 0
     quality[phrases.sizes > 1] *= params.phrase_weight
-    quality[phrases.are_vague(space.analyser)] *= params.vague_weight
+    quality[phrases.are_among(asides.ROLES, space.analyser)] *= params.vague_weight
+    quality[phrases.are_among(_NO_ROLES, space.analyser)] = 0
     return np.asarray(quality)
 
 

@@ -13,6 +13,7 @@ from lookalike.engine.phrases import TEXT_BREAKS, Phrase, Phrases, telling_words
 from lookalike.engine.space import Space
 from lookalike.engine.votes import Votes, shares_elsewhere
 from lookalike.engine.weights import Weights
+from lookalike.text import asides
 
 _LEAST_LOG_RATIO = 1e-3  # so that a lone cluster, too, has its phrases in order
 
@@ -32,7 +33,7 @@ def find_top_terms(
     title_worth = params.title_weight * np.clip(worth, params.least_title_worth, 1)
     title_worth[phrases.sizes > 1] *= params.title_phrase_weight
     scores = anywhere.multiply(worth**2) + in_titles.multiply(title_worth)
-    is_vague = phrases.are_vague(space.analyser)
+    is_vague = phrases.are_among(asides.ROLES, space.analyser)
     scores = scores.multiply(np.where(is_vague, params.vague_weight, 1)).tocsr()
     best = [_best(scores[[cluster]], phrases, params) for cluster in range(scores.shape[0])]
     return phrases.written(best, np.tile(votes.clusters, 2))
