@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -90,6 +91,10 @@ class Corpus:
         )
 
     def learn_geography(self) -> Geography:
+        return self._geography
+
+    @cached_property
+    def _geography(self) -> Geography:
         counts = np.bincount(self.locations.codes, minlength=len(self.locations.values))
         locations = map(Location.from_bytes, self.locations.values.unpack())
         return Geography.learn(Counter(dict(zip(locations, counts.tolist(), strict=True))))

@@ -1,10 +1,12 @@
 """A fit: the last model plus the changes since make the next model."""
 
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import orjson
@@ -23,6 +25,8 @@ from lookalike.engine.segment import Segment
 from lookalike.engine.settings import Settings
 from lookalike.engine.space import Space
 
+Caller = Callable[..., Any]  # calls a function with some arguments, here or in another process
+
 
 class Draft:
     """Gathers changes in the order of their revisions, reading them as they come."""
@@ -40,14 +44,15 @@ class Draft:
         self._parts = [kept.segment.corpus] if kept else []
         self._deletions: list[tuple[int, int]] = []  # an id's hash, and how many rows came before
 
-    def add(self, batches: Iterable[Sequence[Change]]) -> None:
+    def add(self, batches: Iterable[Sequence[Change]], call: Caller = operator.call) -> None:
         """No id may stand twice in one batch."""
         batches = iter(batches)
         first = next(batches, ())
         if not any(self._parts):  # a guess at the main language, which `fit` checks
             documents = [orjson.loads(change.body) for change in first[:300] if change.body]
             self._analyser = self._analyser.for_documents(documents)
-        for deleted, part in map_chunks(partial(_read, self._analyser), chain([first], batches)):
+        read = partial(call, _read, self._analyser)
+        for deleted, part in map_chunks(read, chain([first], batches)):
             rows = sum(map(len, self._parts))
             self._deletions += [(key, rows) for key in deleted]
             self._parts.append(part)
@@ -128,8 +133,12 @@ class Draft:
         analyser = self._analyser.for_documents(examples)
         if analyser != self._analyser:
             corpus = _read_again(corpus, analyser, read)
-        space = Space.learn(corpus, examples, self._settings, analyser, self._params)
-        return space, corpus.located(space.geography), space.encode(corpus)
+        # Places keep the interpreter busy, which the linear algebra leaves free.
+        with ThreadPoolExecutor(1) as helper:
+            located = helper.submit(lambda: corpus.located(corpus.learn_geography()))
+            space = Space.learn(corpus, examples, self._settings, analyser, self._params)
+            encodings = space.encode(corpus)
+        return space, located.result(), encodings
 
 
 def _read(analyser: Analyser, changes: Sequence[Change]) -> tuple[list[int], Corpus]:

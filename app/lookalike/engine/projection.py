@@ -1,9 +1,11 @@
 """From weighted terms to short vectors, in which different words for the same work lie close."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
-from lookalike.engine.arrays import Array, Sparse, row_chunks, unit_rows
+from lookalike.engine.arrays import Array, Sparse, map_chunks, row_chunks, unit_rows
 from lookalike.engine.params import Projection
 from lookalike.engine.terms import TermCounts
 from lookalike.engine.weights import Weights
@@ -65,15 +67,19 @@ def _with_rare_terms(axes: Array, weights: Weights, words: TermCounts, params: P
         return axes
     features = weights.features_of(words.terms)
     padded = np.pad(axes, [(0, weights.feature_count - len(axes)), (0, 0)])
-    towards = np.zeros((len(rare), axes.shape[1]), np.float32)
-    for chunk in row_chunks(len(words)):
-        rows = weights.apply(words.take(chunk), features).rows
-        towards += rows[:, rare].sign().T @ unit_rows(rows @ padded)
+    chunks = (weights.apply(words.take(chunk), features).rows for chunk in row_chunks(len(words)))
+    users, vectors = zip(*map_chunks(partial(_users, rare, padded), chunks), strict=True)
+    towards = sparse.vstack(users, format="csr").T @ np.concatenate(vectors)
     pulls = unit_rows(towards) + _random_directions(*towards.shape)
     captured = np.linalg.norm(axes[rare], axis=1, keepdims=True) / params.captured_length
     pulled = axes.copy()
     pulled[rare] += params.rare_pull * np.maximum(1 - captured, 0) * pulls
     return pulled
+
+
+def _users(features: Array, axes: Array, rows: Sparse) -> tuple[Sparse, Array]:
+    """Which of these features each row has, and where the axes put it."""
+    return rows[:, features].sign(), unit_rows(rows @ axes)
 
 
 def _random_directions(count: int, dimensions: int) -> Array:

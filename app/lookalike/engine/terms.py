@@ -115,19 +115,24 @@ class TermCounts:
         return type(self)(self.terms, matrix.data, matrix.indices, matrix.indptr)
 
     def document_frequencies(self) -> Array:
-        uses = np.zeros(len(self.terms), np.int64)
-        _count(read_only(self.columns, np.int32), uses)
-        return uses
+        return self.sums_over_users(np.ones(len(self), np.int64))
+
+    def sums_over_users(self, amounts: Array) -> Array:
+        """For each term, the sum of a whole number over the documents that use it."""
+        sums = np.zeros(len(self.terms), np.int64)
+        row_starts = self.row_starts.astype(np.int64)
+        _add_up(read_only(self.columns, np.int32), row_starts, amounts.astype(np.int64), sums)
+        return sums
 
     def rows_using(self, column: int) -> Array:
         return np.searchsorted(self.row_starts, np.flatnonzero(self.columns == column), "right") - 1
 
 
 @compiled
-def _count(columns: Array, uses: Array) -> None:
-    """NumPy would first make a copy of twice the size."""
-    for column in columns:
-        uses[column] += 1
+def _add_up(columns: Array, row_starts: Array, amounts: Array, sums: Array) -> None:
+    for row in range(len(amounts)):
+        for column in columns[row_starts[row] : row_starts[row + 1]]:
+            sums[column] += amounts[row]
 
 
 def _text_uses(tokens: Tokens, ngram_range: Sequence[int]) -> Iterator[Uses]:

@@ -21,6 +21,7 @@ from lookalike.text import asides
 from lookalike.text.tokens import PHRASE, TITLE, TITLE_PAIR, WORD, combine, kinds_of, with_kind
 
 SPARE_FEATURES = 512  # for each block
+_SMALLEST_LANGUAGE = 50  # A few documents do not show which of their words are common.
 _SUBLINEAR = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
 
 
@@ -91,7 +92,7 @@ def is_of_title(terms: Array) -> Array:
     return np.asarray((kinds == TITLE) | (kinds == TITLE_PAIR))
 
 
-def inverse_document_frequency(uses: Array | int, documents: int) -> Array:
+def inverse_document_frequency(uses: Array | int, documents: Array | int) -> Array:
     return np.asarray(np.log((1 + documents) / (1 + uses)) + 1, np.float32)
 
 
@@ -157,4 +158,20 @@ def _vocabulary(corpus: Corpus, max_features: int, params: Weighting) -> tuple[A
     in_text = commonest(uses, frequent & ((kinds == WORD) | (kinds == PHRASE)), max_features)
     in_title = commonest(uses, frequent & is_of_title(terms), params.title_features)
     chosen = np.sort(np.concatenate([in_text, in_title]))
-    return terms[chosen], inverse_document_frequency(uses[chosen], documents)
+    rivals: Array | int = documents
+    if (sizes := _language_sizes(corpus)) is not None:
+        # "Trabajo" is rare on an English board, but it tells no Spanish ad from another.
+        means = corpus.words.sums_over_users(sizes)[chosen] / uses[chosen]
+        rivals = np.maximum(np.maximum(means, uses[chosen]), min(documents, _SMALLEST_LANGUAGE))
+    return terms[chosen], inverse_document_frequency(uses[chosen], rivals)
+
+
+def _language_sizes(corpus: Corpus) -> Array | None:
+    """For each row, how many documents are in its language. None if there is only one."""
+    column = corpus.facts["language"]
+    is_known = np.array([language is not None for language in column.decoded])
+    if np.count_nonzero(is_known) < 2:
+        return None
+    main = (np.bincount(column.codes, minlength=len(is_known)) * is_known).argmax()
+    codes = np.where(is_known[column.codes], column.codes, main)
+    return np.asarray(np.bincount(codes)[codes])

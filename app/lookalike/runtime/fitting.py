@@ -1,8 +1,9 @@
 """Fitting a collection's next model and publishing it."""
 
+import operator
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,7 @@ from lookalike.engine.modelfile import UnusableModel
 from lookalike.engine.settings import Settings
 from lookalike.errors import Conflict, InvalidInput, Unavailable
 from lookalike.runtime import model_files, title_vectors
+from lookalike.runtime.readers import sharing_work
 from lookalike.runtime.storage import Storage
 from lookalike.store import assignments, collections, documents, tasks
 from lookalike.store.collections import Collection
@@ -32,7 +34,7 @@ Progress = Callable[[float, str], None]
 LULL_SECONDS = 0.4
 LULL_WRITES = 100
 LONGEST_FOLLOWING_SECONDS = 120
-MOST_THREADS = 2  # More would only wait for the interpreter.
+MOST_THREADS = 4  # Each has a process to read with, and its memory.
 
 
 class Overtaken(Conflict):
@@ -124,12 +126,14 @@ def _gather(
             if after == now.revision:
                 return
 
-    while True:
-        before = after
-        draft.add(batches())
-        if not follow or after - before < LULL_WRITES or time.monotonic() > deadline:
-            return after
-        time.sleep(min(max(now.changed_at + LULL_SECONDS - time.time(), 0), LULL_SECONDS))
+    is_bulk = follow and base.revision - after >= SMALL_COLLECTION
+    with sharing_work() if is_bulk else nullcontext(operator.call) as call:
+        while True:
+            before = after
+            draft.add(batches(), call)
+            if not follow or after - before < LULL_WRITES or time.monotonic() > deadline:
+                return after
+            time.sleep(min(max(now.changed_at + LULL_SECONDS - time.time(), 0), LULL_SECONDS))
 
 
 def _publish(

@@ -26,7 +26,7 @@ HANDLERS: dict[str, Callable[[queue.RunningTask], Any]] = {
     evaluations.KIND: evaluations.run,
 }
 # Task processes start from a process that has imported these once.
-_PRELOADED = [__name__, "pyarrow.compute", "scipy.optimize", "sklearn.cluster"]
+_PRELOADED = [__name__, "lookalike.runtime.warmed", "scipy.optimize", "sklearn.cluster"]
 
 
 @contextmanager

@@ -293,7 +293,7 @@ class Tokeniser:
         return (xxhash.xxh3_64_intdigest(stem.encode()) >> 3 << 3 | kind).to_bytes(8, "little")
 
 
-@lru_cache(16)
+@lru_cache(128)  # A large board has a few ads in each of dozens of languages.
 def tokeniser_for(
     language: str, stop_words: tuple[str, ...] = (), synonyms: tuple[tuple[str, ...], ...] = ()
 ) -> Tokeniser:

@@ -1,0 +1,42 @@
+"""Processes that help a fit to read documents, which threads could only do in turns."""
+
+import multiprocessing
+import operator
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+from joblib import effective_n_jobs
+from joblib.parallel import get_active_backend
+
+from lookalike.engine.fit import Caller
+from lookalike.runtime.runner import exit_with_parent
+
+
+@contextmanager
+def sharing_work() -> Iterator[Caller]:
+    """Of joblib's threads, one at a time works in this process, and the others in helpers.
+
+    The helpers are forked, and so start at once. Enter this before any other thread is at work.
+    """
+    helpers = effective_n_jobs(None) - 1
+    if not helpers or not get_active_backend()[0].uses_threads or sys.platform != "linux":
+        yield operator.call
+        return
+    own_turn = threading.Lock()
+
+    def call(work: Callable[..., Any], *arguments: Any) -> Any:
+        if not own_turn.acquire(blocking=False):
+            return pool.submit(work, *arguments).result()
+        try:
+            return work(*arguments)
+        finally:
+            own_turn.release()
+
+    context = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(helpers, context, exit_with_parent) as pool:
+        pool.submit(int).result()  # The first call forks them all.
+        yield call
