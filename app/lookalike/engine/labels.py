@@ -69,6 +69,7 @@ def _weighted(terms: list[Phrase]) -> list[WeightedTerm]:
 
 def _labels(clusters: Sequence[Evidence], params: Describing) -> list[str]:
     """They differ where the clusters' words allow it. Those that last from before come first."""
+    clusters = _without_first_roles(clusters)
     leads = [_lead(cluster, params) for cluster in clusters]
     labels = [_lasting_label(cluster, params) for cluster in clusters]
     for position, (cluster, lead) in enumerate(zip(clusters, leads, strict=True)):
@@ -77,6 +78,15 @@ def _labels(clusters: Sequence[Evidence], params: Describing) -> list[str]:
             choices = list(_choices(lead, cluster.top_terms, needs_focus))
             labels[position] = next((each for each in choices if each not in labels), choices[0])
     return [label or UNNAMED for label in labels]
+
+
+def _without_first_roles(clusters: Sequence[Evidence]) -> list[Evidence]:
+    """As a focus, another cluster's role would mislead: "data scientist (software engineer)"."""
+    taken = {role.terms for cluster in clusters for role in cluster.roles.phrases[:1]}
+    return [
+        cluster._replace(top_terms=[term for term in cluster.top_terms if term.terms not in taken])
+        for cluster in clusters
+    ]
 
 
 def _candidates(cluster: Evidence) -> list[Phrase]:
