@@ -83,9 +83,15 @@ def test_saved_analyses_can_be_told_apart(page, demo):
     expect(saved).to_contain_text(["For the board", "By city, 2 clusters"])
 
 
-def test_a_field_that_no_ad_has_is_named(page, demo, errors):
+def test_an_analysis_that_cannot_be_made_says_why(page, demo, errors):
     visit(page, demo, "groups")
     page.get_by_label("Group by").fill("planet")
     press(page, "Start an analysis")
     expect(page.get_by_role("alert")).to_contain_text("planet")
+    expect_refusal(errors, 422)
+    page.get_by_label("Group by").fill("City")
+    page.get_by_label("Clusters (k)").fill("50")
+    press(page, "Start an analysis")
+    expect(page.get_by_role("alert")).to_contain_text("k = 50 needs as many")
+    expect(page.get_by_role("alert")).not_to_contain_text("_")
     expect_refusal(errors, 422)

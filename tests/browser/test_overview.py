@@ -156,7 +156,10 @@ def test_a_mixed_cluster_says_so_and_a_name_that_fits_none_waits(page, demo):
     press(page, "Forget My own")
     expect(clusters.locator(".waiting")).to_have_count(0)
     clusters.get_by_text("mixed", exact=True).click()
-    expect(card(page, "Main roles").get_by_role("listitem")).to_have_text([re.compile("10$")] * 6)
+    roles = ok(demo.client.get("/clusters", params=query))["items"][0]["roles"]
+    listed = ["{role}{count}".format(**each) for each in roles]
+    listed.append(f"Other roles{60 - sum(each['count'] for each in roles)}")
+    expect(card(page, "Main roles").get_by_role("listitem")).to_have_text(listed)
 
 
 def test_a_trend_takes_an_interval_and_tells_what_it_leaves_out(page, demo):

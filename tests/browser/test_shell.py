@@ -105,7 +105,7 @@ def test_addresses_that_lead_nowhere_say_so(page, demo, errors):
 def test_refusals_name_their_cause_and_no_route_parameter_or_pattern(page, demo, errors):
     causes = {
         "cluster/9999": "no longer exists",
-        "cluster/abc": "no longer exists",
+        "cluster/abc": "mistake in this page's address",
         "browse?q=the": "word",
         "browse?filter=price%3Elots": "needs one number",
         "browse?filter=price": "malformed",

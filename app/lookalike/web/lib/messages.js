@@ -27,12 +27,15 @@ const QUOTED = /(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")/g;
 const CLAUSE = new RegExp(`(?:${QUOTED.source}|[^.;]|[.;](?! ))+[.;]?`, "g");
 const ROUTE = /\b(GET|POST|PUT|PATCH|DELETE) \/|(^| )\/[a-z]/;
 const PARAMETER = /`|(^| )--[a-z]|[a-z][!<>]?=\S|\bLOOKALIKE_|\b(min|max|radius|include)_[a-z]/;
+const INVALID = /: (Input|String) should/;
 const PATTERN = /String should match pattern '.*?'(?=;|$)/g;
 
 /** A message without its clauses for programmers; it may be empty. */
 export function plainly(message) {
   const clauses = message.replace(PATTERN, "it has characters that are not allowed").match(CLAUSE);
-  const kept = (clauses ?? []).map(named).filter((clause) => !isForProgrammers(clause));
+  const kept = (clauses ?? [])
+    .map((clause) => named(clause.trim()))
+    .filter((clause) => !isForProgrammers(clause));
   const sentence = kept.join(" ").replace(/[.;]?$/, ".");
   // A message may begin with a file's name, which keeps its case.
   return kept.length ? sentence.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()) : "";
@@ -42,9 +45,13 @@ export function inWords({ code, detail }) {
   return BY_CODE.get(code) ?? (plainly(detail) || "The service could not do that.");
 }
 
+/** A parameter that no control stands for can only have come from the page's address. */
 function named(clause) {
-  const label = (whole, name) => CONTROLS.get(name) ?? whole;
-  return clause.trim().replace(/^([a-z_]+)(?:\.[\w.[\]]+)?(?=: | needs )/, label);
+  const [prefix, name] = /^([a-z_]+)(\.\d+)?: /.exec(clause) ?? [];
+  if (CONTROLS.has(name))
+    return clause.replace(prefix, `${CONTROLS.get(name)}: `).replace(INVALID, ": it should");
+  if (name && INVALID.test(clause)) return "There is a mistake in this page's address.";
+  return clause.replace(/^body: /, "").replace(/\bk=(?=\d)/g, "k = ");
 }
 
 function isForProgrammers(clause) {

@@ -24,12 +24,17 @@ export const mixedMark = ({ mixed }) =>
 export const clusterName = (cluster) =>
   h("span.row", h("span.named", dot(cluster.id), cluster.label), mixedMark(cluster));
 
-/** A cluster's main roles with their counts, or its terms if its ads have no titles. */
+/** A cluster's main roles with their counts, then its other terms, as far as the line goes. */
 export function contents({ roles, top_terms: terms }) {
-  const parts = roles.length
-    ? roles.map(({ role, count }) => `${role} ${number(count)}`)
-    : terms.map(({ term }) => term);
-  return h("small.terms", { title: parts.join(", ") }, parts.join(", "));
+  const others = terms
+    .map(({ term }) => term)
+    .filter((term) => !roles.some(({ role }) => role === term));
+  const lists = [roles.map(({ role, count }) => `${role} ${number(count)}`), others];
+  const line = lists
+    .map((list) => list.join(", "))
+    .filter(Boolean)
+    .join(" · ");
+  return h("small.terms", { title: line }, line);
 }
 
 /** Rows of { name, share, figure, id }: a name over a bar `share` full, in the colour of `id`. */

@@ -1,6 +1,5 @@
 // One cluster: its terms, trend, typical ads and neighbours.
 
-import { ApiError } from "../lib/api.js";
 import { card, form, h, heading, select } from "../lib/dom.js";
 import { withFacts } from "../lib/facts.js";
 import { counted, number, percent } from "../lib/format.js";
@@ -19,7 +18,6 @@ const INTERVALS = [
 
 export async function render(page) {
   const path = `clusters/${encodeURIComponent(page.id)}`;
-  if (!/^\d{1,9}$/.test(page.id)) throw new ApiError({ code: "cluster_not_found" });
   const cluster = await page.api.get(path);
   document.title = `${cluster.label} · Lookalike`;
   const neighbours = cluster.neighbours.map((other) => ({

@@ -17,7 +17,10 @@ const TEXT_METHODS = [
 
 export async function render(page) {
   const { api } = page;
-  const [earlier, fields] = await Promise.all([api.get("group-analyses"), loadFields(page)]);
+  const [earlier, fields] = await Promise.all([
+    api.get("group-analyses", { limit: 100 }),
+    loadFields(page),
+  ]);
   const usable = earlier.items.filter((task) => task.status !== "failed");
   const id = page.id || usable[0]?.id;
   if (id && !page.id) replacePlace(address("groups", { id }));
