@@ -40,7 +40,7 @@ def run(running: RunningTask) -> dict[str, Any]:
     options = MapOptions(**analyses.options_of(running.task))
     running.progress(0.1, "Laying out the map")
     snapshot = running.service.live.wait_for(running.collection.name)
-    result = analyses.basis(snapshot.collection) | {"witnesses": []}
+    result: dict[str, Any] = analyses.basis(snapshot.collection) | {"witnesses": []}
     index = snapshot.index
     if index is None or not index.open().rows.any():
         return result | {"keys": [], "places": [], "sampled": False}

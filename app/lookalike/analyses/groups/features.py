@@ -70,7 +70,7 @@ class Features:
         kept = np.flatnonzero(np.ptp(means, axis=0) > 1e-6 * np.abs(means).max())
         if not len(kept):
             return None
-        named = kept if self.names else []
+        named: list[int] = kept.tolist() if self.names else []
         return replace(
             self,
             names=[self.names[column] for column in named],
