@@ -10,7 +10,7 @@ from lookalike.api.common import CollectionName, ServiceDep, SnapshotsDep, examp
 from lookalike.engine.settings import Settings
 from lookalike.runtime import queue
 from lookalike.runtime.service import COLLECTION_PATTERN, DEFAULT_COLLECTION, Service
-from lookalike.services import models
+from lookalike.services import analyses, models
 from lookalike.services.grants import Need
 from lookalike.store import collections, tasks
 
@@ -62,7 +62,7 @@ def get_task(
     found = queue.get(service, id)
     need: Need = "import" if found.kind == tasks.IMPORT else "admin"
     grant.require(need, _collection_of(service, found))
-    return queue.describe(found, queue.result(service, found) if found.finished else None)
+    return queue.describe(found, analyses.shown_result(service, found) if found.finished else None)
 
 
 @router.get("/settings", summary="Get the collection's settings")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, delete, func, or_, select
 
 from lookalike.documents import DAY_SECONDS, Change, Checked
-from lookalike.store import collections, reports
+from lookalike.store import analyses, collections, reports
 from lookalike.store.collections import Collection
 from lookalike.store.database import upsert
 from lookalike.store.tables import documents as table
@@ -153,6 +153,7 @@ def remove(connection: Connection, locked: Collection, ids: Sequence[str]) -> in
         about = feedback.c.document_id.in_(found[start : start + _IDS_PER_QUERY])
         connection.execute(delete(feedback).where(feedback.c.collection_id == locked.id, about))
     reports.forget_quotes(connection, locked)
+    analyses.forget_unwitnessed(connection, locked)
     collections.advance(connection, locked, len(found), documents=locked.documents - len(found))
     return len(found)
 
@@ -268,6 +269,7 @@ def count_expired(connection: Connection, collection_id: int, now: float) -> int
 
 
 def prune_tombstones(connection: Connection, collection_id: int, up_to_revision: int) -> None:
+    analyses.forget_deleted(connection, collection_id)
     # "+ 0" keeps the planner on the index of tombstones, not that of all revisions.
     seen = table.c.revision + 0 <= up_to_revision
     connection.execute(
