@@ -7,22 +7,28 @@ import numpy as np
 from lookalike.engine.corpus import Corpus
 
 
-def similarities(space, documents, seed_id):
-    """Of every other document to the seed. Only the encodings come from the model."""
-    corpus = Corpus.of(documents, space.analyser)
-    encodings = space.encode(corpus)
-    seed = [document["id"] for document in documents].index(seed_id)
-    params = space.params.likeness
-    brevity = 1 / (1 + (int(corpus.marks["text_words"][seed]) / params.half_text_words) ** 2)
-    weighted, shares = np.zeros(len(documents)), np.zeros(len(documents))
-    for name, (cosines, has) in signal_cosines(encodings, seed).items():
-        for_text, for_title = getattr(params, name)
-        share = (brevity * for_title + (1 - brevity) * for_text) * has * has[seed]
-        weighted += share * cosines
-        shares += share
-    found = np.minimum(weighted / np.maximum(shares, 1e-9), 1).tolist()
-    pairs = zip(documents, found, strict=True)
-    return {document["id"]: value for document, value in pairs if document["id"] != seed_id}
+class Encoded:
+    """Only the documents' encodings come from the model."""
+
+    def __init__(self, space, documents):
+        corpus = Corpus.of(documents, space.analyser)
+        self._ids = [document["id"] for document in documents]
+        self._text_words = corpus.marks["text_words"].tolist()
+        self._encodings = space.encode(corpus)
+        self._params = space.params.likeness
+
+    def similarities(self, seed_id):
+        """Of every other document."""
+        seed, params = self._ids.index(seed_id), self._params
+        brevity = round(1 / (1 + (self._text_words[seed] / params.half_text_words) ** 2), 1)
+        weighted, shares = np.zeros(len(self._ids)), np.zeros(len(self._ids))
+        for name, (cosines, has) in signal_cosines(self._encodings, seed).items():
+            for_text, for_title = getattr(params, name)
+            share = (brevity * for_title + (1 - brevity) * for_text) * has * has[seed]
+            weighted += share * cosines
+            shares += share
+        found = np.minimum(weighted / np.maximum(shares, 1e-9), 1).tolist()
+        return {key: value for key, value in zip(self._ids, found, strict=True) if key != seed_id}
 
 
 def signal_cosines(encodings, seed):

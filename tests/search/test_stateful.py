@@ -76,7 +76,7 @@ def test_hits_match_a_brute_force_reference(database_url, small_collection, monk
                 space, stored = snapshot.index.model.space, list(self.stored.values())
                 expected = {
                     other: value
-                    for other, value in reference.similarities(space, stored, key).items()
+                    for other, value in reference.Encoded(space, stored).similarities(key).items()
                     if value >= 1e-4 and city in (None, self.stored[other]["city"])
                 }
                 found = {hit.id: hit.similarity for hit in hits}

@@ -94,15 +94,17 @@ class Candidates:
 
     cell_rows: int = 250
     # Passing rows of the nearest cells.
-    scanned_rows: int = 3000
+    scanned_rows: int = 6000
     # Cells are made of words, so an encoder's neighbours lie in this many times more of them.
     scan_for_encoder: int = 4
     # Entries of the postings of the seed's terms and letters, heaviest first.
-    postings: int = 3000
+    postings: int = 10_000
     # Of a row's heaviest features, the share that is entered in the postings.
     posted_share: float = 0.5
+    # A row is passed over unread if vectors this alike would not bring it into the pool.
+    likely_cosine: float = 0.85
     # Rows that are scored in full.
-    pool: int = 128
+    pool: int = 288
     # Of the pool, this many of the best are safe from rows outside it.
     trusted: int = 32
     # A row whose rough similarity is under this share of the least that is wanted is passed over.

@@ -31,15 +31,14 @@ def candidates(
         return np.flatnonzero(passing).astype(np.uint32)
     segment = part.segment
     estimates, rows = _borrow_scratch(part)
-    count = 0
 
     cell_likeness = np.zeros(len(segment.cells.row_starts) - 1, np.float32)
-    dense = [(name, shares[name] / VECTOR_SQUARE) for name in seed.vectors if name in shares]
-    for name, scale in dense:
-        kernels.add_dots(cell_likeness, segment.cells.centres[name], seed.vectors[name], scale)
+    scales = [shares.get(name, 0) / VECTOR_SQUARE for name in seed.vectors]
+    for (name, vector), scale in zip(seed.vectors.items(), scales, strict=True):
+        kernels.add_dots(cell_likeness, segment.cells.centres[name], vector, scale)
     budget = reach * params.scanned_rows * (params.scan_for_encoder if "encoder" in shares else 1)
     count = kernels.touch_nearest_cells(
-        estimates, rows, count, cell_likeness, segment.cells.row_starts, passing, budget
+        estimates, rows, cell_likeness, segment.cells.row_starts, passing, budget
     )
 
     for name, (features, weights) in seed.features.items():
@@ -59,10 +58,19 @@ def candidates(
                 int(reach * params.postings * share),
             )
 
-    for name, scale in dense:
-        vectors = segment.encodings.dense[name]
-        kernels.add_dots_at(estimates, rows, count, vectors, seed.vectors[name], scale)
-    best: Array = kernels.take_best(estimates, rows, count, classes, table, least, pool)
+    best: Array = kernels.take_best(
+        estimates,
+        rows,
+        count,
+        tuple([segment.encodings.dense[name] for name in seed.vectors]),
+        np.concatenate(list(seed.vectors.values())),
+        np.array(scales),
+        sum(scales) * VECTOR_SQUARE * params.likely_cosine,
+        classes,
+        table,
+        least,
+        pool,
+    )
     part.scratch.append((estimates, rows))
     return best
 

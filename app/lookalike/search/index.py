@@ -178,6 +178,8 @@ class Index:
 
     def locate(self, row: int) -> tuple[Part, int]:
         """The row's part, and its number there."""
+        if row < self.starts[1]:
+            return self.parts[0], row
         number = bisect_right(self.starts, row) - 1
         return self.parts[number], row - self.starts[number]
 

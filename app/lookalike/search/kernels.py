@@ -1,74 +1,113 @@
 """The inner loops of a query, compiled by Numba. They know arrays, and nothing of ads.
 
-`estimates` has an entry per row of a segment, and is all zeros between queries. `rows` lists the
+`estimates` has an entry per row of a part, and is all zeros between queries. `rows` lists the
 `count` rows whose entry is not zero, so that only those need to be read and cleared.
 """
 
+from typing import Any
+
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from lookalike.engine.arrays import Array
 
 _TOUCHED = 1e-9
-_SLOTS = 2048  # of the hash table of a seed's features
 _ROW_MASK = (1 << 24) - 1
 _READS_PER_PASSING_POSTING = 16
+_BINS = 512
+_CHUNK = 256
+_SLOT_BITS = 12
+_LINE_BYTES = 64
+_ROWS_AHEAD = 4
 
-compiled = njit(cache=True, fastmath=True, error_model="numpy")
-inlined = njit(inline="always")
+# They keep the interpreter's lock: winning it back would take longer than they do.
+_compiled = njit(cache=True, fastmath=True, error_model="numpy")
+_inlined = njit(inline="always")
 
 
-@inlined
-def _dot(vectors: Array, row: int, vector: Array) -> int:
-    total = np.int32(0)
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    """Ask for a line of memory. Rows lie far apart, and waiting for each is most of the cost."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, whole = cgutils.voidptr_t, ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, whole, whole, whole])
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), *map(whole, (0, 3, 1))])
+
+    return types.void(types.uintp), build
+
+
+@_inlined
+def _prefetch_row(matrix: Array, row: int) -> None:
+    start = np.uintp(matrix.ctypes.data) + np.uintp(row) * np.uintp(matrix.strides[0])
+    for offset in range(0, matrix.strides[0], _LINE_BYTES):
+        _prefetch(start + np.uintp(offset))
+
+
+@_inlined
+def _dot(vectors: Array, row: int, vector: Array) -> Any:
+    """Both are of length 127, so the product fits in 16 bits, which doubles the speed."""
+    total = np.int16(0)
     for axis in range(len(vector)):
-        total = np.int32(total + np.int32(vectors[row, axis]) * np.int32(vector[axis]))
-    return total  # type: ignore[return-value]
+        total = np.int16(total + np.int16(vectors[row, axis]) * np.int16(vector[axis]))
+    return total
 
 
-@inlined
-def _factor(classes: Array, row: int, table: Array) -> float:
+@_inlined
+def _factor(classes: Array, row: int, table: Array) -> Any:
     factor = np.float32(1)
     for preference in range(classes.shape[1]):
         factor *= table[classes[row, preference]]
-    return factor  # type: ignore[return-value]
+    return factor
 
 
-@compiled
+@_compiled
 def add_dots(totals: Array, vectors: Array, vector: Array, scale: float) -> None:
     """To each total, the scaled product of its row with the vector."""
     for row in range(len(totals)):
         totals[row] += scale * _dot(vectors, row, vector)
 
 
-@compiled
+@_compiled
 def touch_nearest_cells(
     estimates: Array,
     rows: Array,
-    count: int,
     cell_likeness: Array,
     cell_starts: Array,
     passing: Array,
     budget: int,
 ) -> int:
-    """Take in the passing rows of the likest cells, until `budget` are in. Returns the count."""
-    taken = 0
-    for _ in range(len(cell_likeness)):
-        if taken >= budget:
-            break
-        cell = cell_likeness.argmax()
-        cell_likeness[cell] = -1e30
+    """List the passing rows of the likest cells, until `budget` are in. Returns the count."""
+    # A counting sort, by likeness from 1 down to -1.
+    bins = np.empty(len(cell_likeness), np.uint32)
+    ends = np.zeros(_BINS + 1, np.uint32)
+    for cell, likeness in enumerate(cell_likeness):
+        bins[cell] = min(max(int((1 - likeness) * _BINS / 2), 0), _BINS - 1)
+        ends[bins[cell] + 1] += 1
+    for position in range(_BINS):
+        ends[position + 1] += ends[position]
+    order = np.empty(len(cell_likeness), np.uint32)
+    for cell, position in enumerate(bins):
+        order[ends[position]] = cell
+        ends[position] += 1
+
+    count = np.uint64(0)
+    for cell in order:
         for row in range(np.uint64(cell_starts[cell]), np.uint64(cell_starts[cell + 1])):
             if passing[row]:
-                taken += 1
-                if estimates[row] == 0:
-                    estimates[row] = _TOUCHED
-                    rows[count] = row
-                    count += 1
-    return count
+                estimates[row] = _TOUCHED
+                rows[count] = row
+                count += np.uint64(1)
+        if count >= np.uint64(budget):
+            break
+    return int(np.int64(count))
 
 
-@compiled
+@_compiled
 def add_postings(
     estimates: Array,
     rows: Array,
@@ -84,73 +123,93 @@ def add_postings(
 ) -> int:
     """Add the products of a seed's weights with the heaviest entries of its features' postings.
 
-    Each feature gets a share of the budget by its squared weight; what one leaves goes to the rest.
+    Each feature gets a share of the budget by its squared weight, and passes on what it leaves.
     """
+    found = np.searchsorted(posted, features)
     unspent_weight = 0.0
     for weight in weights:
         unspent_weight += float(weight) ** 2
+    listed = np.uint64(count)
     for position in range(len(features) - 1, -1, -1):
-        weight = float(weights[position])
-        if weight == 0:
-            continue
-        allowance = int(budget * weight**2 / unspent_weight)
+        weight, at = float(weights[position]), found[position]
+        allowance = int(budget * weight**2 / max(unspent_weight, 1))
         unspent_weight -= weight**2
-        found = np.searchsorted(posted, features[position])
-        if found == len(posted) or posted[found] != features[position]:
+        if not allowance or at == len(posted) or posted[at] != features[position]:
             continue
-        start = starts[found]
-        end = min(starts[found + 1], start + allowance * _READS_PER_PASSING_POSTING)
-        spent = 0
-        for entry in entries[start:end]:
+        end = min(starts[at + 1], starts[at] + allowance * _READS_PER_PASSING_POSTING)
+        step, spent = np.float32(scale * weight), 0
+        for entry in entries[starts[at] : end]:
             row = np.uint32(entry & _ROW_MASK)
             if passing[row]:
-                rows[count] = row
-                count += estimates[row] == 0
-                estimates[row] += scale * weight * (255 - (entry >> 24))
+                rows[listed] = row
+                listed += np.uint64(estimates[row] == 0)
+                estimates[row] += step * np.float32(255 - (entry >> 24))
                 spent += 1
                 if spent == allowance:
                     break
         budget -= spent
-    return count
+    return int(np.int64(listed))
 
 
-@compiled
-def add_dots_at(
-    estimates: Array, rows: Array, count: int, vectors: Array, vector: Array, scale: float
-) -> None:
-    for row in rows[:count]:
-        estimates[row] += scale * max(_dot(vectors, row, vector), 0)
-
-
-@compiled
+@_compiled
 def take_best(
-    estimates: Array, rows: Array, count: int, classes: Array, table: Array, least: float, most: int
+    estimates: Array,
+    rows: Array,
+    count: int,
+    matrices: tuple[Array, ...],
+    vectors: Array,
+    scales: Array,
+    headroom: float,
+    classes: Array,
+    table: Array,
+    least: float,
+    most: int,
 ) -> Array:
-    """The rows with the best estimates times their preferences' factors. Clears the estimates."""
-    bins = 1024
-    histogram = np.zeros(bins, np.int32)
-    ranks = np.empty(count, np.int32)
-    for position in range(count):
-        row = rows[position]
-        estimate = estimates[row]
-        estimates[row] = 0
-        score = estimate * _factor(classes, row, table)
-        rank = int(score / (score + 0.2) * (bins - 1)) + 1 if estimate > least else 0
-        ranks[position] = min(rank, bins - 1)
-        histogram[ranks[position]] += 1
-    bar, total = bins, 0
-    while bar > 1 and total < most:
-        bar -= 1
-        total += histogram[bar]
-    best = np.empty(total + 1, np.uint32)
-    total = 0
-    for position in range(count):
-        best[total] = rows[position]
-        total += ranks[position] >= bar
-    return best[:total]
+    """About `most` rows with the best estimates, vectors included, times their factors.
+
+    `vectors` holds the seed's vector for each matrix, one after the other. A row's vectors are
+    only read if adding `headroom` would put it among the best so far. Clears the estimates.
+    """
+    histogram = np.zeros(_BINS, np.int32)
+    kept_rows, kept_bins = np.empty(count + 1, np.uint32), np.empty(count + 1, np.uint32)
+    kept, bar, above_bar = 0, 1, 0
+    chunk_rows = np.empty(_CHUNK + 1, np.uint32)
+    sums, factors = np.empty(_CHUNK + 1, np.float32), np.empty(_CHUNK + 1, np.float32)
+    for start in range(0, count, _CHUNK):
+        needed = np.float32(0.2 * (bar - 1) / (_BINS - bar))  # the least score of the bar's bin
+        hopeful = np.uint64(0)
+        for row in rows[start : min(start + _CHUNK, count)]:
+            estimate, factor = estimates[row], _factor(classes, row, table)
+            estimates[row] = 0
+            chunk_rows[hopeful], sums[hopeful], factors[hopeful] = row, estimate, factor
+            hopeful += np.uint64(factor * (estimate + np.float32(headroom)) >= needed)
+
+        offset = 0
+        for number in range(len(scales)):
+            matrix, scale = matrices[number], np.float32(scales[number])
+            vector = vectors[offset : offset + matrix.shape[1]]
+            offset += len(vector)
+            for row in chunk_rows[:hopeful]:
+                _prefetch_row(matrix, row)
+            for position in range(hopeful):
+                product = _dot(matrix, chunk_rows[position], vector)
+                sums[position] += scale * np.float32(max(product, 0))
+
+        for position in range(hopeful):
+            score = sums[position] * factors[position]
+            if score >= needed and sums[position] > least:
+                found = min(int(score / (score + 0.2) * (_BINS - 1)) + 1, _BINS - 1)
+                kept_rows[kept], kept_bins[kept] = chunk_rows[position], found
+                kept += 1
+                histogram[found] += 1
+                above_bar += found >= bar
+        while bar < _BINS - 1 and above_bar - histogram[bar] >= most:
+            above_bar -= histogram[bar]
+            bar += 1
+    return kept_rows[:kept][kept_bins[:kept] >= bar]
 
 
-@compiled
+@_compiled
 def add_vector_likeness(
     sums: Array, rows: Array, vectors: Array, vector: Array, share: float, unit: float
 ) -> None:
@@ -162,7 +221,34 @@ def add_vector_likeness(
             sums[1, position] += share
 
 
-@compiled
+@_inlined
+def _slot(feature: Any, multiplier: Any) -> Any:
+    return np.uint32(np.uint32(feature * multiplier) >> np.uint32(32 - _SLOT_BITS))
+
+
+@_compiled
+def _lay_out(features: Array, weights: Array) -> tuple[Array, Any]:
+    """A hash table of features with their weights in the lowest byte, and its multiplier.
+
+    Multipliers are tried until no two features share a slot, so that a look-up has no branch.
+    """
+    multiplier = np.uint32(0x9E3779B1)
+    for _ in range(200):
+        slots, clashes = np.zeros(1 << _SLOT_BITS, np.uint32), 0
+        multiplier = np.uint32(multiplier * np.uint32(0x2C9277B5))
+        for position in range(len(features) - 1, -1, -1):
+            feature = features[position]
+            if weights[position]:
+                slot = _slot(feature, multiplier)
+                # A feature may stand twice, and then its heavier entry holds.
+                clashes += slots[slot] != 0 and not (features[position + 1 :] == feature).any()
+                slots[slot] = feature >> 8 << 8 | weights[position]
+        if not clashes:
+            break
+    return slots, multiplier
+
+
+@_compiled
 def add_feature_likeness(
     sums: Array,
     rows: Array,
@@ -174,44 +260,37 @@ def add_feature_likeness(
     unit: float,
 ) -> Array:
     """As `add_vector_likeness`, for top features. Returns how many each row shares."""
-    shared = np.zeros(len(rows), np.int32)
-    slot_features = np.zeros(_SLOTS, np.uint32)
-    slot_weights = np.zeros(_SLOTS, np.uint8)
-    for position, feature in enumerate(seed_features):
-        if seed_weights[position]:
-            slot = np.uint32(feature >> 21)
-            while slot_weights[slot] and slot_features[slot] != feature:
-                slot = np.uint32((slot + 1) & (_SLOTS - 1))
-            slot_features[slot] = feature
-            slot_weights[slot] = seed_weights[position]
+    slots, multiplier = _lay_out(seed_features, seed_weights)
+    shared = np.zeros(len(rows), np.uint32)
     for position, row in enumerate(rows):
-        product = 0
+        ahead = rows[min(position + _ROWS_AHEAD, len(rows) - 1)]
+        _prefetch_row(features, ahead)
+        _prefetch_row(weights, ahead)
+        product, matches = np.uint32(0), np.uint32(0)
         for column in range(features.shape[1]):
             feature = features[row, column]
-            slot = np.uint32(feature >> 21)
-            while slot_weights[slot]:
-                if slot_features[slot] == feature:
-                    product += np.int64(slot_weights[slot]) * np.int64(weights[row, column])
-                    shared[position] += 1
-                    break
-                slot = np.uint32((slot + 1) & (_SLOTS - 1))
+            entry = slots[_slot(feature, multiplier)]
+            is_match = np.uint32(np.uint32(entry ^ feature) < np.uint32(256))
+            added = np.uint32(is_match * np.uint32(entry & 255) * np.uint32(weights[row, column]))
+            product = np.uint32(product + added)
+            matches = np.uint32(matches + np.uint32(added != 0))
+        shared[position] = matches
         if weights[row, 0]:
             sums[0, position] += share * product / unit
             sums[1, position] += share
     return shared
 
 
-@compiled
+@_compiled
 def mean_likeness(sums: Array) -> Array:
     """At most 1, which rounding could pass."""
     means = np.empty(sums.shape[1])
     for position in range(len(means)):
-        mean = sums[0, position] / max(sums[1, position], 1e-9)
-        means[position] = min(mean, 1.0)
+        means[position] = min(sums[0, position] / max(sums[1, position], 1e-9), 1.0)
     return means
 
 
-@compiled
+@_compiled
 def factors_at(rows: Array, classes: Array, table: Array) -> Array:
     """The product of the preferences' factors for each row."""
     factors = np.empty(len(rows))

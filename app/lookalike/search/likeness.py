@@ -18,16 +18,11 @@ _TIGHTNESS_ROWS = 2000
 _TIGHTEST = 0.85
 
 
-def brevity(seed: Seed, params: Likeness) -> float:
-    """1 for a bare title, and towards 0 the more its text says."""
-    return 1 / (1 + (seed.text_words / params.half_text_words) ** 2)
-
-
 def shares_for(seed: Seed, params: Likeness, weights: dict[str, float]) -> Shares:
     """Of the signals that the seed has. They sum to 1."""
     present = [name for name, vector in seed.vectors.items() if np.count_nonzero(vector)]
     present += [name for name, (_, heaviest) in seed.features.items() if heaviest[0]]
-    short = brevity(seed, params)
+    short = seed.brevity
     shares = {}
     for name in present:
         for_text, for_title = getattr(params, name)

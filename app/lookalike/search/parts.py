@@ -36,6 +36,9 @@ class Memo:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._results
 
+    def find(self, key: Hashable) -> Any:
+        return self._results.get(key)
+
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
         result: Value | None = self._results.get(key)
         if result is None:
@@ -90,6 +93,15 @@ class Part:
     def values(self, field: str) -> Column:
         """For each row, the list of what it holds in a field. Long values are not at hand."""
         return self.memo.get(("values", field), lambda: self._read_values(field))
+
+    @cached_property
+    def company_marks(self) -> memoryview:
+        """Indexing a view gives a Python number, twice as quickly as an array does."""
+        return self.mark("company").data
+
+    @cached_property
+    def job_marks(self) -> memoryview:
+        return self.mark("job").data
 
     @cached_property
     def points(self) -> dict[int, list[Point]]:

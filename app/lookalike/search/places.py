@@ -43,12 +43,14 @@ def points_at(part: Part, row: int) -> list[Point]:
 
 
 def distance_km(origins: Sequence[Point], points: Sequence[Point]) -> float | None:
-    """Between the nearest two."""
+    """Between the nearest two, to a tenth."""
     if not origins or not points:
         return None
     if len(origins) == len(points) == 1:
-        return km_of(math.dist(origins[0], points[0]))
-    return km_of(min([math.dist(origin, point) for origin in origins for point in points]))
+        chord = math.dist(origins[0], points[0])
+    else:
+        chord = min([math.dist(origin, point) for origin in origins for point in points])
+    return int(km_of(chord) * 10 + 0.5) / 10
 
 
 def within(index: Index, origins: Sequence[Point], radius_km: float) -> Array:

@@ -1,5 +1,6 @@
 """All that a query's options mean for an index, whatever the seed. Like requests share one."""
 
+import time
 import weakref
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -15,6 +16,7 @@ from lookalike.search.index import Index
 from lookalike.search.options import Options
 from lookalike.search.preferences import PREFERENCES, Tables
 
+_DAY = 86_400
 _WHOLE_FIELDS = ("text", "facts", *(f"facts.{name}" for name in FACTS))
 
 
@@ -40,7 +42,7 @@ class Plan:
 
     @staticmethod
     def _key(index: Index, options: Options, context: Context) -> tuple[object, ...]:
-        return options.key, context, index.open().until
+        return options.key, context, index.open().until, time.time() // _DAY
 
     def __init__(self, index: Index, options: Options, context: Context) -> None:
         access = context.access

@@ -8,7 +8,7 @@ PREFERENCES.
 import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,7 +19,7 @@ from lookalike.engine.sites import EARTH_RADIUS_KM, EVERYWHERE, NOWHERE, Point
 from lookalike.facts.level import LEVELS
 from lookalike.search.filters import condition_mask
 from lookalike.search.index import Index
-from lookalike.search.likeness import brevity, tightness
+from lookalike.search.likeness import tightness
 from lookalike.search.options import Options
 from lookalike.search.parts import Part
 from lookalike.search.seeds import Seed
@@ -57,9 +57,6 @@ class Preference:
     def factors(self, part: Part, concern: Any) -> Array:
         raise NotImplementedError
 
-    def _brevity(self, seed: Seed) -> float:
-        return round(brevity(seed, self.index.model.space.params.likeness), 1)
-
 
 class SameCluster(Preference):
     name = "cluster"
@@ -71,7 +68,7 @@ class SameCluster(Preference):
         return part.segment.clusters, len(self.index.cluster_ids)
 
     def concern(self, seed: Seed) -> tuple[int, float]:
-        return seed.cluster, self._brevity(seed)
+        return seed.cluster, seed.brevity
 
     def factors(self, part: Part, concern: Any) -> Array:
         cluster, short = concern
@@ -95,7 +92,7 @@ class Near(Preference):
         return sites.codes, len(sites.site_starts) + 2
 
     def concern(self, seed: Seed) -> tuple[tuple[Point, ...], float]:
-        return () if seed.is_remote else tuple(seed.points), self._brevity(seed)
+        return () if seed.is_remote else tuple(seed.points), seed.brevity
 
     def factors(self, part: Part, concern: Any) -> Array:
         origins, short = concern
@@ -152,6 +149,10 @@ class Fresh(Preference):
         return codes, len(days) + 1
 
     def concern(self, seed: Seed) -> float:
+        return self._today
+
+    @cached_property
+    def _today(self) -> float:
         newest = max([days[-1] for part in self.index.parts if len(days := _days(part)[1])])
         return min(float(newest), time.time() // _DAY)
 
@@ -197,16 +198,18 @@ class Tables:
 
     def __init__(self, part: Part, preferences: Sequence[Preference]) -> None:
         self._part = part
-        self._preferences = [(each, (each.key(), each.strengths)) for each in preferences]
-        self._keys = [hash(key) for _, key in self._preferences]
+        self._preferences = preferences
+        # Plans with the same strengths share their factors.
+        self._keys = [hash((each.key(), each.strengths)) for each in preferences]
         self.classes = part.memo.get(tuple(each.key() for each in preferences), self._classes)
 
     def table(self, seed: Seed) -> Array:
-        tables = [_NO_FACTORS]
-        for (preference, _), key in zip(self._preferences, self._keys, strict=True):
+        memo, tables = self._part.small_memo, [_NO_FACTORS]
+        for preference, key in zip(self._preferences, self._keys, strict=True):
             concern = preference.concern(seed)
-            make = partial(self._factors, preference, concern)
-            tables.append(self._part.small_memo.get((key, concern), make))
+            if (factors := memo.find((key, concern))) is None:
+                factors = memo.get((key, concern), partial(self._factors, preference, concern))
+            tables.append(factors)
         return np.concatenate(tables)
 
     def _factors(self, preference: Preference, concern: Any) -> Array:
@@ -215,7 +218,7 @@ class Tables:
     def _classes(self) -> Array:
         classes = np.empty((self._part.size, len(self._preferences)), np.uint32)
         start = 0
-        for column, (preference, _) in enumerate(self._preferences):
+        for column, preference in enumerate(self._preferences):
             codes, count = preference.classes(self._part)
             classes[:, column] = codes + start
             start += count

@@ -17,6 +17,8 @@ from lookalike.search.scoring import Scorer
 from lookalike.search.selection import Pick, Query, Selection
 from lookalike.search.summary import summarise
 
+_STEP = 1e-6
+
 
 def search(index: Index, query: Query, options: Options, context: Context, read: Reader) -> Hits:
     """`read` fetches whole documents, and is called only if `reads_documents`."""
@@ -25,12 +27,16 @@ def search(index: Index, query: Query, options: Options, context: Context, read:
     scorers = [Scorer(plan, seed, query.dislikes) for seed in query.seeds]
     picks = Selection(plan, query).first(options.offset + options.limit, scorers)
 
-    hits = Hits(_hits(plan, picks)[options.offset :])
+    found = _hits(plan, picks)
+    hits = Hits(found[options.offset :])
     hits.cursor = plan.cursor
     hits.warnings = _warnings(plan, scorers) or None
     if scorers:
         hits.cluster = index.cluster_ids[scorers[0].seed.cluster]
-        hits.widened = options.scope == "auto" and _leave_cluster(index, picks)
+        hits.widened = options.scope == "auto" and any(
+            scorer and hit.cluster != index.cluster_ids[scorer.seed.cluster]
+            for hit, (_, scorer) in zip(found, picks, strict=True)
+        )
     if options.summary:
         close = Selection(plan, query).first(plan.params.likeness.summary_neighbours, scorers)
         hits.summary = summarise(plan, close)
@@ -63,32 +69,22 @@ def _wording(query: Query, hits: Hits, read: Reader) -> list[Document]:
 
 
 def _hits(plan: Plan, picks: Sequence[Pick]) -> list[Hit]:
-    index = plan.index
-    hits: list[Hit] = []
-    ceiling = previous = math.inf
+    index, hits = plan.index, list[Hit]()
+    locate, cluster_ids = index.locate, index.cluster_ids
+    earned, shown = math.inf, math.inf
     for (score, similarity, row), scorer in picks:
         # A hit that had to wait its turn scores just under the one before, so scores never rise.
-        if score != previous:
-            previous, ceiling = (
-                score,
-                max(min(score, round(ceiling - 1e-6, 6) if hits else score), 1e-6),
-            )
-        part, inner = index.locate(row)
+        if score != earned:
+            earned = score
+            shown = score if score < shown else max(round(shown - _STEP, 6), _STEP)
+        part, inner = locate(row)
         card = orjson.loads(part.corpus.cards[inner])
+        cluster = cluster_ids[part.segment.clusters.item(inner)]
         distance = None
-        if scorer is not None and plan.shows_distance:
+        if scorer is not None and scorer.seed.points and plan.shows_distance:
             distance = places.distance_km(scorer.seed.points, places.points_at(part, inner))
-        hits.append(
-            Hit(
-                card["id"],
-                similarity,
-                ceiling,
-                index.cluster_ids[part.segment.clusters.item(inner)],
-                distance and round(distance, 1),
-                _chosen_fields(plan, row, card),
-                row,
-            )
-        )
+        fields = _chosen_fields(plan, row, card)
+        hits.append(Hit(card["id"], similarity, shown, cluster, distance, fields, row))
     return hits
 
 
@@ -110,13 +106,6 @@ def _inner_value(document: Document, path: str) -> object:
             return values_at(value, ".".join(names[position:]))
         value = value.get(name) if isinstance(value, dict) else None
     return value
-
-
-def _leave_cluster(index: Index, picks: Sequence[Pick]) -> bool:
-    clusters = index.clusters
-    return any(
-        scorer and clusters.item(row) != scorer.seed.cluster for (_, _, row), scorer in picks
-    )
 
 
 def _warnings(plan: Plan, scorers: Sequence[Scorer]) -> list[str]:

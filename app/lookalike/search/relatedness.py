@@ -3,7 +3,7 @@
 import numpy as np
 
 from lookalike.engine.arrays import Array
-from lookalike.search.likeness import Shares, brevity, tightness
+from lookalike.search.likeness import Shares, tightness
 from lookalike.search.parts import Part
 from lookalike.search.plan import Plan
 from lookalike.search.seeds import Seed
@@ -23,7 +23,7 @@ class Relatedness:
             return
 
         has_title = seed.features["letters"][1].item(0) > 0
-        short = brevity(seed, params) * has_title
+        short = seed.brevity * has_title
         for_text, for_title = params.related
         size = min(plan.index.parts[0].size / params.small_documents, 1)
         for_text = max(for_text, params.related_by_tightness * size * tightness(plan.index) ** 2)

@@ -1,6 +1,8 @@
 """Finding the same ad again."""
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -31,14 +33,18 @@ def reposts_of(index: Index, identity: Identity, mask: Array) -> list[int]:
 class Originals:
     """Documents whose reposts are to be left out."""
 
-    def __init__(self, identities: Iterable[Identity] = ()) -> None:
-        self._fingerprints: dict[int, list[int]] = {}
-        for job, fingerprint in identities:
-            self.add(job, fingerprint)
+    def __init__(self, index: Index, drafts: Iterable[Identity]) -> None:
+        self._index = index
+        self._drafts = list(drafts)
+        self._rows: dict[int, list[int]] = {job: [] for job, _ in self._drafts}
 
-    def add(self, job: int, fingerprint: int) -> None:
-        self._fingerprints.setdefault(job, []).append(fingerprint)
+    def add(self, job: int, row: int) -> None:
+        self._rows.setdefault(job, []).append(row)
 
-    def has(self, job: int, fingerprint: int) -> bool:
-        others = self._fingerprints.get(job)
-        return others is not None and any(same_text(fingerprint, other) for other in others)
+    def has(self, job: int, row: int) -> bool:
+        """Fingerprints are read only where the jobs are the same, which is seldom."""
+        if job not in self._rows:
+            return False
+        _, fingerprint = identity_at(self._index, row)
+        others = chain(self._drafts, map(partial(identity_at, self._index), self._rows[job]))
+        return any(same == job and same_text(fingerprint, other) for same, other in others)

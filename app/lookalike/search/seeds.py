@@ -22,7 +22,7 @@ Identity = tuple[int, int]
 class Seed:
     vectors: dict[str, Array]  # by signal
     features: dict[str, tuple[Array, Array]]  # by signal: the heaviest, and their weights
-    text_words: int  # how many distinct words its text adds to its title
+    brevity: float  # 1 for a bare title, and down to 0 in tenths the more its text says
     cluster: int  # as a position in the model's clusters
     points: Sequence[Point]
     is_remote: bool
@@ -35,6 +35,7 @@ class Seed:
         part, row = index.locate(row)
         segment = part.segment
         return cls._of(
+            index,
             part.corpus,
             segment.encodings,
             row,
@@ -54,7 +55,9 @@ class Seed:
         for row, cluster in enumerate(index.nearest_clusters(encodings.vectors).tolist()):
             facts = corpus.facts_at(row)
             points = [point_at(place["lat"], place["lon"]) for place in facts["places"] or ()]
-            seeds.append(cls._of(corpus, encodings, row, cluster, points, bool(facts["remote"])))
+            seeds.append(
+                cls._of(index, corpus, encodings, row, cluster, points, bool(facts["remote"]))
+            )
         return seeds
 
     def with_meaning(self, index: Index, title: str) -> "Seed":
@@ -65,6 +68,7 @@ class Seed:
     @classmethod
     def _of(
         cls,
+        index: Index,
         corpus: Corpus,
         encodings: Encodings,
         row: int,
@@ -73,11 +77,12 @@ class Seed:
         is_remote: bool,
     ) -> "Seed":
         levels = corpus.facts["level"]
+        half_text_words = index.model.space.params.likeness.half_text_words
         _, _, job, fingerprint, *_, text_words = corpus.marks.item(row)
         return cls(
             {name: vectors[row] for name, vectors in encodings.dense.items()},
             {name: (top.features[row], top.weights[row]) for name, top in encodings.sparse.items()},
-            text_words,
+            round(1 / (1 + (text_words / half_text_words) ** 2), 1),
             cluster,
             points,
             is_remote,

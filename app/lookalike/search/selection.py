@@ -36,10 +36,10 @@ class Selection:
         self._plan, self._query = plan, query
         index, options = plan.index, plan.options
         self._settled = {*query.given, *query.excluded}
-        originals = [*query.excluded, *(query.given if options.collapse else ())]
-        self._originals = Originals([identity_at(index, row) for row in originals])
-        for draft in query.drafts if options.collapse else ():
-            self._originals.add(*draft)
+        self._originals = Originals(index, query.drafts if options.collapse else ())
+        for row in (*query.excluded, *(query.given if options.collapse else ())):
+            part, inner = index.locate(row)
+            self._originals.add(part.job_marks[inner], row)
         self._company_hits: dict[int, int] = {}
         self._full_companies: set[int] = set()
         self._shown_values: set[tuple[str, ...]] = set()
@@ -71,19 +71,18 @@ class Selection:
             return False
         plan, options = self._plan, self._plan.options
         part, inner = plan.index.locate(row)
-        _, company, job, text, *_ = part.corpus.marks.item(inner)
+        company, job = part.company_marks[inner], part.job_marks[inner]
         if company in barred:
             return False
         self._settled.add(row)
-        fingerprint = int.from_bytes(text)
-        if self._originals.has(job, fingerprint):
+        if self._originals.has(job, row):
             return False
         if plan.earlier is not None and options.collapse and self._is_old_news(row):
             return False
         if options.distinct and not self._is_distinct(row):
             return False
         if options.collapse:
-            self._originals.add(job, fingerprint)
+            self._originals.add(job, row)
         if company and options.per_company:
             hits = self._company_hits[company] = self._company_hits.get(company, 0) + 1
             if hits == options.per_company:

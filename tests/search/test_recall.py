@@ -1,0 +1,90 @@
+"""The approximate search, on a board far larger than its pool, against a reference of its own."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from lookalike import Recommender
+from lookalike.engine.params import Candidates, Params
+from tests.generated import generated_ads
+from tests.search import reference
+from tests.search.boards import ids
+
+PLAIN = {"scope": "all", "collapse": False, "per_company": 0}
+# As small a part of this board as the defaults look at of 50,000 ads.
+NARROW = Candidates(cell_rows=50, scanned_rows=700, postings=1200, pool=100)
+
+
+@pytest.fixture(scope="module")
+def documents():
+    return generated_ads(6000)
+
+
+@pytest.fixture(scope="module")
+def recommender(documents):
+    return Recommender.fit(documents, replace(Params(), candidates=NARROW), language="en")
+
+
+@pytest.fixture(scope="module")
+def seeds(documents):
+    """Some of common trades, and some of rare ones."""
+    sizes = Counter(ad["trade"] for ad in documents)
+    return documents[:15] + [ad for ad in documents if sizes[ad["trade"]] < 15][:15]
+
+
+@pytest.fixture(scope="module")
+def similarities(recommender, documents, seeds):
+    encoded = reference.Encoded(recommender.index.model.space, documents)
+    return {seed["id"]: encoded.similarities(seed["id"]) for seed in seeds}
+
+
+def nearness(seed, ad):
+    km = reference.kilometres((seed["lat"], seed["lon"]), (ad["lat"], ad["lon"]))
+    return 0.4 + 0.6 / (1 + (km / 30) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "factor"),
+    [
+        ({"prefer": "none"}, lambda seed, ad: 1),
+        ({"prefer": "place", "weights": "place:0.6,distance_km:30"}, nearness),
+        ({"prefer": "none", "boost": "sponsored=true:2"}, lambda seed, ad: 1 + ad["sponsored"]),
+        ({"prefer": "none", "filter": "lat>55"}, lambda seed, ad: ad["lat"] > 55),
+    ],
+    ids=["likeness", "place", "boost", "filter"],
+)
+def test_nearly_every_best_hit_is_found_with_its_right_score(
+    recommender, documents, seeds, similarities, options, factor
+):
+    by_id = {ad["id"]: ad for ad in documents}
+    found = wanted = 0
+    for seed in seeds:
+        related = {key: value for key, value in similarities[seed["id"]].items() if value >= 0.25}
+        scores = {key: value * factor(seed, by_id[key]) for key, value in related.items()}
+        best = sorted(filter(scores.get, scores), key=scores.get, reverse=True)[:10]
+        hits = recommender.similar(seed["id"], min_score=0.25, **PLAIN, **options)
+        for hit in hits:
+            assert hit.similarity == pytest.approx(related[hit.id], abs=2e-3)
+            assert hit.score == pytest.approx(scores[hit.id], abs=0.01)
+        found += len(set(best) & set(ids(hits)))
+        wanted += len(best)
+    assert wanted > 100 and found / wanted >= 0.95
+
+
+def test_hits_are_of_the_seeds_own_trade(recommender, seeds):
+    for group in (seeds[:15], seeds[15:]):
+        options = {"fields": "trade", "limit": 3, "prefer": "none"}
+        hits = [(seed, hit) for seed in group for hit in recommender.similar(seed["id"], **options)]
+        assert sum(hit.fields["trade"] == seed["trade"] for seed, hit in hits) >= 0.95 * len(hits)
+
+
+def test_deep_pages_have_neither_gaps_nor_repeats(recommender, documents):
+    commonest = Counter(ad["trade"] for ad in documents).most_common(1)[0][0]
+    seed = next(ad["id"] for ad in documents if ad["trade"] == commonest)
+    long = [hit for at in (0, 100, 200) for hit in recommender.similar(seed, limit=100, offset=at)]
+    short = [
+        hit for at in range(0, 300, 25) for hit in recommender.similar(seed, limit=25, offset=at)
+    ]
+    assert ids(short) == ids(long) and len(set(ids(long))) == 300
+    assert [hit.score for hit in long] == sorted((hit.score for hit in long), reverse=True)

@@ -1,0 +1,52 @@
+import pytest
+
+from tests.search.boards import CARE, board, nurse
+from tests.support import hit_ids, ok
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Sr. Claims Specialist",
+        "Senior Claims Specialist (Repost)",
+        "Senior Claims Specialist - Leeds",
+        "Senior Claims Specialist - REF 48213",
+        "Senior Claims Specialist #A-77",
+        "Claims Specialist, Senior (JR0012345)",
+    ],
+)
+def test_what_a_repost_adds_to_a_title_changes_nothing(title):
+    first = nurse("a", title="Senior Claims Specialist", city="Leeds")
+    assert board(first, first | {"id": "b", "title": title}).reposts("a") == ["b"]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [("Junior Nurse", "Senior Nurse"), ("Nurse Band 5", "Nurse Band 6"), ("Nurse", "Porter")],
+)
+def test_different_jobs_with_the_same_text_are_no_reposts(titles):
+    assert board(*(nurse(title, title=title) for title in titles)).reposts(titles[0]) == []
+
+
+def test_ads_without_text_are_reposts_only_with_the_same_employer_and_city():
+    def ad(key, company, city):
+        return {"id": key, "title": "Financial analyst", "company": company, "city": city}
+
+    recommender = board(
+        ad("a", {"name": "Alder Bank"}, "Leeds"),
+        ad("same", "ALDER BANK", "leeds"),
+        ad("other employer", {"name": "Birch Foods"}, "Leeds"),
+        ad("other city", "Alder Bank", "York"),
+    )
+    assert recommender.reposts("a") == ["same"]
+
+
+def test_the_reposts_of_a_stored_ad_and_of_a_draft(api):
+    old = nurse("old", expires_at="2001-01-01")
+    ok(api.post("/documents", json=[nurse("a"), nurse("b"), old, nurse("c", "Visit schools")]))
+    assert hit_ids(api.get("/documents/a/reposts")) == ["b"]
+    assert hit_ids(api.get("/documents/a/reposts?include_expired=true")) == ["b", "old"]
+    draft = {"title": "URGENT: Nurse", "description": CARE}
+    assert hit_ids(api.post("/reposts", json=draft)) == ["a", "b"]
+    assert hit_ids(api.post("/reposts", json=draft | {"id": "a"})) == ["b"]
+    assert ok(api.get("/documents"))["total"] == 3
