@@ -27,7 +27,7 @@ def test_a_text_leads_after_many_varied_likes(trades):
     likes = [ad["id"] for own in by_trade[:8] for ad in own[:3]]
     wanted = by_trade[9][0]
     found = trades_of(recommender.search(wanted["text"], like=likes, fields="trade"))
-    assert found[0] == wanted["trade"] and found.count(wanted["trade"]) >= 5
+    assert found[:3] == [wanted["trade"]] * 3
 
 
 def test_the_newest_like_is_heard_after_many(trades):

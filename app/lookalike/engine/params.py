@@ -146,7 +146,7 @@ class Likeness:
     least_shared_letters: int = 4
     # A search of up to this many words finds any document that has them all among its top terms.
     keywords: int = 4
-    related_for_keywords: float = 0.06
+    related_for_keywords: float = 0.02
     # An alert is sent unasked, so more is asked of it.
     related_for_alerts: float = 0.25
     # A neighbour is close, for a summary, with this share of the best one's similarity.

@@ -20,6 +20,8 @@ from lookalike.text.tokens import KIND_BITS, WORD, Tokens
 
 Learnt = dict[str, Array]
 
+_SHORTEST_PROJECTION = 1e-3
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -78,7 +80,10 @@ class Vector(Signal):
         return {"projection": projection, "clustering_scales": scales}
 
     def encode(self, batch: Batch, learnt: Learnt, params: Params) -> Array:
-        return quantise(batch.weighted.rows @ learnt["projection"])
+        projected = batch.weighted.rows @ learnt["projection"]
+        # Scaled up, the rounding errors of a row that the axes miss would point anywhere.
+        projected[np.linalg.norm(projected, axis=1) < _SHORTEST_PROJECTION] = 0
+        return quantise(projected)
 
 
 class Terms(Signal):

@@ -25,6 +25,7 @@ from lookalike.search.parts import Part
 from lookalike.search.seeds import Seed
 
 _DAY = 86_400
+_SAME_PLACE_KM = 1  # Sites are rounded.
 _OLDEST_DAYS = 3650
 _UNKNOWN = 0.5  # a document that does not say lies midway between the best and the worst
 
@@ -104,6 +105,7 @@ class Near(Preference):
         squares = np.einsum("oap,oap->op", gaps, gaps).min(axis=0)
         if len(squares) > len(sites.site_starts):
             squares = np.minimum.reduceat(squares, sites.site_starts)
+        squares[squares < (_SAME_PLACE_KM / EARTH_RADIUS_KM) ** 2] = 0
         nearness[2:] = 1 / (1 + squares * (EARTH_RADIUS_KM / self.strengths.distance_km) ** 2)
         nearness[[NOWHERE, EVERYWHERE]] = self.strengths.unknown_place_fit, 1
         kept = (1 - self.strengths.place) ** (1 + short * self.strengths.place_for_titles)
