@@ -1,6 +1,7 @@
-"""A million ads beside 100,000, and the cost of a tail of unfitted writes: python -m benchmarks.million
+"""A million ads beside 100,000: python -m benchmarks.million
 
-The ads are not real: each joins the title and first half of a real ad to the second half of another from its source.
+The ads are not real: each joins the title and first half of a real ad to the second half of
+another from its source.
 """
 
 import random
@@ -24,8 +25,9 @@ def recombined(real, start, count):
     for number in range(start, start + count):
         ad = real[number % len(real)]
         first, second = ad["text"], chance.choice(by_source[ad["source"]])
-        text = f"{first[: first.find(' ', len(first) // 2)]} {second[second.find(' ', len(second) // 2) :]}"
-        yield orjson.dumps(ad | {"id": str(number), "text": text})
+        start_of_first = first[: first.find(" ", len(first) // 2)]
+        end_of_second = second[second.find(" ", len(second) // 2) :]
+        yield orjson.dumps(ad | {"id": str(number), "text": f"{start_of_first} {end_of_second}"})
 
 
 def measure(real, count):

@@ -1,7 +1,9 @@
 """Loops that Numba compiles. They run without the interpreter's lock, and are cached on disk."""
 
+import mmap
 from collections.abc import Iterable, Sequence
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 from numba import njit
@@ -9,31 +11,56 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_BLOCK_RUNS = 50_000
+_PASSED_THROUGH: WeakSet[mmap.mmap] = WeakSet()
+
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 def join_runs(
-    sources: Iterable[Array], bounds: Sequence[Array], chosen: Array, dtype: Any
+    sources: Iterable[Array],
+    bounds: Sequence[Array],
+    chosen: Array,
+    dtype: Any,
+    tables: Iterable[Array | None] | None = None,
 ) -> tuple[Array, Array]:
     """The chosen runs of some arrays, one after the other, and their bounds. None is chosen twice.
 
-    Run r of an array reaches from its bounds[r] up to bounds[r + 1]. The runs are numbered
-    through all the arrays.
+    Run r of an array reaches from its bounds[r] up to bounds[r + 1], and the runs are numbered
+    through all the arrays. An array with a table gives the entries at its values.
     """
     sizes = np.concatenate([np.diff(each) for each in bounds])
     new_bounds = np.zeros(len(chosen) + 1, np.int64)
     np.cumsum(sizes[chosen], out=new_bounds[1:])
-    targets = np.full(len(sizes), -1)
-    targets[chosen] = new_bounds[:-1]
-
     joined = np.empty(new_bounds[-1], dtype)
-    for source, own in zip(sources, bounds, strict=True):
-        own_targets, targets = targets[: len(own) - 1], targets[len(own) - 1 :]
-        width = joined.itemsize
-        starts = own.astype(np.int64) * width
-        raw = read_only(source, dtype).view(np.uint8)
-        _copy_runs(raw, starts, own_targets * width, joined.view(np.uint8))
+    targets = np.full(len(sizes), -1)
+    targets[chosen] = new_bounds[:-1] * joined.itemsize
+
+    for source, own, table in zip(sources, bounds, tables or [None] * len(bounds), strict=True):
+        for first in range(0, len(own) - 1, _BLOCK_RUNS):
+            starts = own[first : first + _BLOCK_RUNS + 1].astype(np.int64)
+            block = source[starts[0] : starts[-1]]
+            raw = read_only(block if table is None else table[block], dtype).view(np.uint8)
+            _copy_runs(raw, (starts - starts[0]) * joined.itemsize, targets, joined.view(np.uint8))
+            targets = targets[len(starts) - 1 :]
+            release(source)
     return joined, new_bounds
+
+
+def pass_through(array: Array) -> None:
+    """Let `release` act on the file that this is mapped from. Those of queries stay in memory."""
+    if isinstance(owner := _owner_of(array), mmap.mmap) and hasattr(owner, "madvise"):
+        _PASSED_THROUGH.add(owner)
+
+
+def release(array: Array) -> None:
+    """The pages of its file leave this process's memory until they are next read."""
+    if isinstance(owner := _owner_of(array), mmap.mmap) and owner in _PASSED_THROUGH:
+        owner.madvise(mmap.MADV_DONTNEED)
+
+
+def _owner_of(array: Array) -> object:
+    return _owner_of(array.base) if isinstance(array.base, np.ndarray) else array.base
 
 
 def read_only(array: Array, dtype: Any) -> Array:
@@ -45,7 +72,7 @@ def read_only(array: Array, dtype: Any) -> Array:
 
 @compiled
 def _copy_runs(source: Array, starts: Array, targets: Array, joined: Array) -> None:
-    for run in range(len(targets)):
+    for run in range(len(starts) - 1):
         if targets[run] >= 0:
             copied, copy = source[starts[run] : starts[run + 1]], joined[targets[run] :]
             for at in range(len(copied)):

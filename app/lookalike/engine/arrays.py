@@ -1,16 +1,18 @@
 """Array types and the few operations that the whole model shares."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self, TypeVar
+from mmap import mmap
+from typing import IO, Any, Self, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from lookalike.compiled import join_runs
+from lookalike.compiled import join_runs, release
 
 Array = NDArray[Any]
 Sparse = Any  # a SciPy CSR array; SciPy ships no types
@@ -19,6 +21,8 @@ Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 
 CHUNK_ROWS = 5000
+_ALIGNMENT = 64
+_WRITTEN_BYTES = 1 << 25  # at a time
 
 
 def unit_rows(matrix: Array) -> Array:
@@ -58,6 +62,37 @@ def spans(starts: Array, sizes: Array) -> Array:
     return np.asarray(np.repeat(shifts, sizes) + np.arange(sizes.sum()))
 
 
+def join_rows(parts: Sequence[Array], rows: Array) -> Array:
+    """The chosen rows of the parts, as if these were stacked."""
+    shape = parts[0].shape[1:]
+    bounds = [np.arange(len(part) + 1) * math.prod(shape) for part in parts]
+    joined, _ = join_runs((part.reshape(-1) for part in parts), bounds, rows, parts[0].dtype)
+    return joined.reshape(len(rows), *shape)
+
+
+def write_arrays(file: IO[bytes], arrays: Iterable[Array]) -> None:
+    """Their bytes alone, with which the file must end."""
+    for array in arrays:
+        file.write(bytes(-file.tell() % _ALIGNMENT))
+        raw = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        for start in range(0, len(raw), _WRITTEN_BYTES):
+            file.write(raw[start : start + _WRITTEN_BYTES].data)
+            release(array)
+    file.write(bytes(-file.tell() % _ALIGNMENT))
+
+
+def view_arrays(
+    content: bytes | mmap, shapes: Sequence[tuple[np.dtype[Any], tuple[int, ...]]]
+) -> list[Array]:
+    """The arrays that `write_arrays` put in a file, given their types and shapes."""
+    arrays, end = [], len(content)
+    for dtype, shape in reversed(shapes):
+        size = dtype.itemsize * math.prod(shape)
+        end -= size + -size % _ALIGNMENT
+        arrays.append(np.ndarray(shape, dtype, content, end))
+    return arrays[::-1]
+
+
 def row_chunks(rows: int) -> list[slice]:
     return [
         slice(start, min(start + CHUNK_ROWS, rows)) for start in range(0, max(rows, 1), CHUNK_ROWS)
@@ -86,6 +121,10 @@ class Strings:
         """The chosen rows of the parts, as if these were stacked."""
         offsets = [part.offsets for part in parts]
         return cls(*join_runs((part.buffer for part in parts), offsets, rows, np.uint8))
+
+    @classmethod
+    def blank(cls, rows: int) -> Self:
+        return cls(np.zeros(0, np.uint8), np.zeros(rows + 1, np.int64))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -11,10 +11,11 @@ import orjson
 
 from lookalike.documents import Change, Document
 from lookalike.engine.analyser import Analyser
-from lookalike.engine.arrays import Array, Strings
+from lookalike.engine.arrays import Array, Strings, join_rows
 from lookalike.engine.columns import Column
 from lookalike.engine.fields import Fields
 from lookalike.engine.marks import marks_of
+from lookalike.engine.shelf import NO_SHELF, Shelf
 from lookalike.engine.terms import TermCounts
 from lookalike.facts.language import language_of
 from lookalike.facts.level import level_of
@@ -72,7 +73,7 @@ class Corpus:
         return cls.of([orjson.loads(change.body or b"") for change in written], analyser, written)
 
     @classmethod
-    def join(cls, parts: Sequence[Self], rows: Array) -> Self:
+    def join(cls, parts: Sequence[Self], rows: Array, shelf: Shelf = NO_SHELF) -> Self:
         """The chosen rows of the parts, as if these were stacked."""
         ends = np.cumsum([len(part) for part in parts])
         new_rows = np.full(ends[-1], -1, np.int32)
@@ -81,14 +82,21 @@ class Corpus:
         return cls(
             ids=Strings.join([part.ids for part in parts], rows),
             titles=Strings.join([part.titles for part in parts], rows),
-            cards=Strings.join([part.cards for part in parts], rows),
+            cards=shelf.put(Strings.join([part.cards for part in parts], rows)),
             long_fields=sorted({name for part in parts for name in part.long_fields}),
-            marks=np.concatenate([part.marks for part in parts]).take(rows),
-            words=TermCounts.join([part.words for part in parts], rows),
-            fields=Fields.join([part.fields for part in parts], np.split(new_rows, ends[:-1])),
+            marks=shelf.put(join_rows([part.marks for part in parts], rows)),
+            words=TermCounts.join([part.words for part in parts], rows, shelf),
+            fields=shelf.put(
+                Fields.join([part.fields for part in parts], np.split(new_rows, ends[:-1]))
+            ),
             locations=Column.join([part.locations for part in parts], rows),
             facts={name: Column.join([part.facts[name] for part in parts], rows) for name in facts},
         )
+
+    def outline(self) -> Self:
+        """Without the words, cards and fields, which are most of its bytes."""
+        words, cards = TermCounts.blank(len(self)), Strings.blank(len(self))
+        return replace(self, words=words, cards=cards, fields=Fields.of([]))
 
     def learn_geography(self) -> Geography:
         return self._geography

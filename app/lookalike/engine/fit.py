@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from itertools import chain
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
 from lookalike.documents import Change
 from lookalike.engine.analyser import Analyser
-from lookalike.engine.arrays import Array, find, map_chunks, row_chunks
+from lookalike.engine.arrays import Array, find, join_rows, map_chunks, row_chunks
 from lookalike.engine.assignments import Assignments
 from lookalike.engine.clusters import Reader, assign_clusters, describe_clusters
 from lookalike.engine.corpus import Corpus
@@ -23,17 +23,35 @@ from lookalike.engine.model import Model
 from lookalike.engine.params import Params
 from lookalike.engine.segment import Segment
 from lookalike.engine.settings import Settings
+from lookalike.engine.shelf import NO_SHELF, Shelf
 from lookalike.engine.space import Space
 
 Caller = Callable[..., Any]  # calls a function with some arguments, here or in another process
+
+_BATCHES_IN_MEMORY = 40
+_ROWS_IN_MEMORY = 120_000
+
+
+class _Placed(NamedTuple):
+    """The next model's documents: the chosen rows of some parts, as if these were stacked."""
+
+    space: Space
+    corpora: list[Corpus]
+    encoded: list[Encodings]
+    rows: Array
 
 
 class Draft:
     """Gathers changes in the order of their revisions, reading them as they come."""
 
     def __init__(
-        self, settings: Settings, previous: Model | None = None, params: Params | None = None
+        self,
+        settings: Settings,
+        previous: Model | None = None,
+        params: Params | None = None,
+        shelf: Shelf = NO_SHELF,
     ) -> None:
+        self._shelf = shelf
         self._settings = settings.for_fitting()
         self._params = params or Params()
         self._previous = previous
@@ -42,6 +60,7 @@ class Draft:
         kept = previous if self.keeps_tokens else None
         self._analyser = kept.space.analyser if kept else settings.analyser
         self._parts = [kept.segment.corpus] if kept else []
+        self._shelved = len(self._parts)  # how many of them need no shelf
         self._deletions: list[tuple[int, int]] = []  # an id's hash, and how many rows came before
 
     def add(self, batches: Iterable[Sequence[Change]], call: Caller = operator.call) -> None:
@@ -52,10 +71,20 @@ class Draft:
             documents = [orjson.loads(change.body) for change in first[:300] if change.body]
             self._analyser = self._analyser.for_documents(documents)
         read = partial(call, _read, self._analyser)
-        for deleted, part in map_chunks(read, chain([first], batches)):
-            rows = sum(map(len, self._parts))
-            self._deletions += [(key, rows) for key in deleted]
-            self._parts.append(part)
+        batches = chain([first], batches)
+        while done := map_chunks(read, islice(batches, _BATCHES_IN_MEMORY)):
+            for deleted, part in done:
+                rows = sum(map(len, self._parts))
+                self._deletions += [(key, rows) for key in deleted]
+                self._parts.append(part)
+            done.clear()
+            self._shelve()
+
+    def _shelve(self) -> None:
+        latest = self._parts[self._shelved :]
+        if sum(map(len, latest)) > _ROWS_IN_MEMORY:
+            self._parts[self._shelved :] = self._shelf.put(latest)
+            self._shelved = len(self._parts)
 
     def fit(
         self,
@@ -71,18 +100,20 @@ class Draft:
         if not self._parts or not len(rows := self._living_rows()):
             return None
         placed = None if full else self._in_kept_space(rows)
-        space, corpus, encodings = placed or self._in_new_space(rows, read)
+        space, corpora, encoded, rows = placed or self._in_new_space(rows, read)
+        self._parts = []
+        corpus = Corpus.join([part.outline() for part in corpora], rows)
 
         if assignments is None and self._previous is not None:
             assignments = Assignments.of(self._previous)
         key = self._settings.weighting_key()
         past = assignments.inheritance(corpus.marks, key) if assignments else None
-        vectors = space.clustering_vectors(encodings.vectors)
+        vectors = space.clustering_vectors(join_rows([part.vectors for part in encoded], rows))
         found = assign_clusters(corpus, vectors, space, self._settings, past, first_id)
         last = self._previous.clusters if self._previous else None
         with ThreadPoolExecutor(1) as helper:
             laid_out = helper.submit(
-                Segment.of, corpus, encodings, found[0], self._params.candidates
+                Segment.join, corpora, encoded, rows, found[0], self._params.candidates, self._shelf
             )
             clusters = describe_clusters(corpus, vectors, space, found, read, last)
         return Model(self._settings, space, clusters, laid_out.result()[0])
@@ -101,7 +132,7 @@ class Draft:
         positions = positions[positions >= 0]
         return np.delete(rows, positions[rows[positions] < rows_before])
 
-    def _in_kept_space(self, rows: Array) -> tuple[Space, Corpus, Encodings] | None:
+    def _in_kept_space(self, rows: Array) -> _Placed | None:
         """Only the changed documents are encoded, and the others' hits stay as they were."""
         previous, limits = self._previous, self._params.refitting
         if previous is None or previous.space.params != self._params:
@@ -117,16 +148,17 @@ class Draft:
         ):
             return None
         parts = [Corpus.of([], self._analyser), *self._parts[1:]]
-        written = Corpus.join(parts, rows[~is_kept] - len(old)).located(space.geography)
+        written = Corpus.join(parts, rows[~is_kept] - len(old), self._shelf)
+        written = written.located(space.geography)
         unknown = np.count_nonzero(space.knows_little_of(written.words))
         if unknown > max(limits.keep_space_unknown * len(rows), 1):
             return None
         sources = np.where(is_kept, rows, len(old) + np.cumsum(~is_kept) - 1)
-        encodings = Encodings.stack([old.encodings, space.encode(written)]).take(sources)
-        return space, Corpus.join([old.corpus, written], sources), encodings
+        encoded = [old.encodings, self._shelf.put(space.encode(written))]
+        return _Placed(space, [old.corpus, written], encoded, sources)
 
-    def _in_new_space(self, rows: Array, read: Reader) -> tuple[Space, Corpus, Encodings]:
-        corpus = Corpus.join(self._parts, rows)
+    def _in_new_space(self, rows: Array, read: Reader) -> _Placed:
+        corpus = Corpus.join(self._parts, rows, self._shelf)
         self._parts = []
         count = min(len(corpus), self._params.weighting.name_documents)
         examples = read([corpus.ids[row].decode() for row in range(count)])
@@ -137,8 +169,8 @@ class Draft:
         with ThreadPoolExecutor(1) as helper:
             located = helper.submit(lambda: corpus.located(corpus.learn_geography()))
             space = Space.learn(corpus, examples, self._settings, analyser, self._params)
-            encodings = space.encode(corpus)
-        return space, located.result(), encodings
+            encodings = self._shelf.put(space.encode(corpus))
+        return _Placed(space, [located.result()], [encodings], np.arange(len(corpus)))
 
 
 def _read(analyser: Analyser, changes: Sequence[Change]) -> tuple[list[int], Corpus]:

@@ -7,6 +7,7 @@ memory map, which workers share and which costs one file descriptor.
 import hashlib
 import mmap
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, is_dataclass
 from io import BufferedReader
 from pathlib import Path
@@ -16,13 +17,12 @@ import joblib
 import numpy as np
 from pydantic import BaseModel
 
-from lookalike.engine.arrays import Array
+from lookalike.engine.arrays import Array, view_arrays, write_arrays
 from lookalike.engine.model import Model
 from lookalike.engine.params import Params
 from lookalike.text.tokens import stemmer_version
 
 FORMAT = 2
-_ALIGNMENT = 64
 _MAPPED_BYTES = 4_000_000  # a smaller file is read whole, and holds no descriptor
 
 
@@ -36,16 +36,13 @@ def save(content: Any, path: Path) -> str:
     plain = _plain(content, arrays)
     shapes = [(array.dtype, array.shape) for array in arrays]
     header = {"format": FORMAT, "stemmer": stemmer_version(), "content": plain, "arrays": shapes}
-    with path.open("wb") as file:
+    with path.open("wb") as file, path.open("rb") as written, ThreadPoolExecutor(1) as helper:
         joblib.dump(header, file)
-        for array in arrays:
-            file.write(bytes(-file.tell() % _ALIGNMENT))
-            file.write(array.reshape(-1).view(np.uint8).data)
-        file.write(bytes(-file.tell() % _ALIGNMENT))
+        write_arrays(file, arrays)
         file.flush()
+        checksum = helper.submit(_checksum, written)
         os.fsync(file.fileno())
-    with path.open("rb") as written:
-        return _checksum(written)
+        return checksum.result()
 
 
 def load(path: Path, checksum: str) -> Model:
@@ -83,16 +80,10 @@ def _checksum(file: BufferedReader) -> str:
 def _read_arrays(
     file: BufferedReader, shapes: list[tuple[np.dtype[Any], tuple[int, ...]]]
 ) -> list[Array]:
-    end = file.seek(0, os.SEEK_END)
+    if file.seek(0, os.SEEK_END) >= _MAPPED_BYTES:
+        return view_arrays(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), shapes)
     file.seek(0)
-    is_small = end < _MAPPED_BYTES
-    buffer = file.read() if is_small else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    arrays = []
-    for dtype, shape in reversed(shapes):
-        size = dtype.itemsize * int(np.prod(shape))
-        end -= size + -size % _ALIGNMENT
-        arrays.append(np.ndarray(shape, dtype, buffer, end))
-    return arrays[::-1]
+    return view_arrays(file.read(), shapes)
 
 
 def _plain(value: Any, arrays: list[Array]) -> Any:

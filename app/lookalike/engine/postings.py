@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from lookalike.engine.arrays import Array
+from lookalike.compiled import release
+from lookalike.engine.arrays import Array, row_chunks
 from lookalike.engine.encodings import TopFeatures
 
 _ROW_BITS = 24
@@ -22,13 +23,20 @@ class Postings:
     def of(cls, top: TopFeatures, share: float) -> Self:
         """Of that share of each row's features."""
         most = round(share * top.features.shape[1])
-        weights = top.weights[:, :most]
-        rows = np.arange(len(weights), dtype=np.uint32)[:, None]
-        entries = (255 - weights).astype(np.uint32) << _ROW_BITS | rows
-        packed = (top.features[:, :most].astype(np.uint64) << np.uint64(32) | entries)[weights > 0]
-        packed.sort()
-        features = (packed >> np.uint64(32)).astype(np.uint32)
-        is_first = np.ones(len(features), bool)
+        packed, count = np.empty(len(top.weights) * most, "<u8"), 0
+        for rows in row_chunks(len(top.weights)):
+            weights = top.weights[rows, :most]
+            numbers = np.arange(rows.start, rows.stop, dtype=np.uint32)[:, None]
+            entries = (255 - weights).astype(np.uint32) << _ROW_BITS | numbers
+            some = (top.features[rows, :most].astype(np.uint64) << 32 | entries)[weights > 0]
+            packed[count : count + len(some)] = some
+            count += len(some)
+            release(top.features)
+        release(top.weights)
+        packed[:count].sort()
+
+        entries, features = packed[:count].view("<u4").reshape(-1, 2).T
+        is_first = np.ones(count, bool)
         is_first[1:] = features[1:] != features[:-1]
-        starts = np.append(np.flatnonzero(is_first), len(features))
-        return cls(features[is_first], starts, packed.astype(np.uint32))
+        starts = np.append(np.flatnonzero(is_first), count)
+        return cls(features[is_first], starts, entries.copy())

@@ -1,16 +1,18 @@
 """Documents laid out for searching. A model has one segment, and later writes make more."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from lookalike.engine.arrays import Array, find
+from lookalike.engine.arrays import Array, find, join_rows
 from lookalike.engine.cells import Cells, arrange
 from lookalike.engine.corpus import Corpus
-from lookalike.engine.encodings import Encodings
+from lookalike.engine.encodings import Encodings, TopFeatures
 from lookalike.engine.params import Candidates
 from lookalike.engine.postings import MOST_ROWS, Postings
+from lookalike.engine.shelf import NO_SHELF, Shelf
 from lookalike.engine.sites import Sites
 from lookalike.errors import TooLarge
 
@@ -37,10 +39,28 @@ class Segment:
         cls, corpus: Corpus, encodings: Encodings, clusters: Array, params: Candidates
     ) -> tuple[Self, Array]:
         """The segment, and for each of its rows the given row that it holds."""
-        if len(corpus) > MOST_ROWS:
+        return cls.join([corpus], [encodings], np.arange(len(corpus)), clusters, params)
+
+    @classmethod
+    def join(
+        cls,
+        corpora: Sequence[Corpus],
+        encoded: Sequence[Encodings],
+        rows: Array,
+        clusters: Array,
+        params: Candidates,
+        shelf: Shelf = NO_SHELF,
+    ) -> tuple[Self, Array]:
+        """Of the chosen rows of some parts, as if these were stacked. Each is copied only once.
+
+        `clusters` has an entry for each chosen row, and the order that comes back refers to these.
+        """
+        if len(rows) > MOST_ROWS:
             raise TooLarge(f"A collection holds at most {MOST_ROWS:,} documents")
-        order, cell_starts = arrange(encodings.vectors, clusters, params.cell_rows)
-        corpus, encodings = Corpus.join([corpus], order), encodings.take(order)
+        vectors = [part.vectors for part in encoded]
+        order, cell_starts = arrange(join_rows(vectors, rows), clusters, params.cell_rows)
+        corpus = Corpus.join(corpora, rows[order], shelf)
+        encodings = _join_encodings(encoded, rows[order], shelf)
         id_key_rows = np.argsort(corpus.marks["id"]).astype(np.int32)
         ids = corpus.ids.unpack()
         segment = cls(
@@ -49,7 +69,7 @@ class Segment:
             clusters=clusters[order].astype(np.int32),
             cells=Cells.of(encodings, cell_starts),
             postings={
-                name: Postings.of(top, params.posted_share)
+                name: shelf.put(Postings.of(top, params.posted_share))
                 for name, top in encodings.sparse.items()
             },
             sites=Sites.of(corpus.facts["places"], corpus.facts["remote"]),
@@ -63,3 +83,16 @@ class Segment:
         """The row of each id's hash, or -1."""
         positions = find(id_keys, self.id_keys)
         return np.where(positions >= 0, self.id_key_rows[positions], -1)
+
+
+def _join_encodings(parts: Sequence[Encodings], rows: Array, shelf: Shelf) -> Encodings:
+    def joined(arrays: Iterable[Array]) -> Array:
+        return shelf.put(join_rows(list(arrays), rows))
+
+    def top(name: str) -> TopFeatures:
+        tops = [part.sparse[name] for part in parts]
+        features = joined(each.features for each in tops)
+        return TopFeatures(features, joined(each.weights for each in tops))
+
+    dense = {name: joined(part.dense[name] for part in parts) for name in parts[0].dense}
+    return Encodings(dense, {name: top(name) for name in parts[0].sparse})

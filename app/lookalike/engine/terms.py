@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from lookalike.compiled import compiled, join_runs, read_only
+from lookalike.compiled import compiled, join_runs, read_only, release
 from lookalike.engine.analyser import DocumentTokens
-from lookalike.engine.arrays import Array, Sparse
+from lookalike.engine.arrays import Array, Sparse, row_chunks
+from lookalike.engine.shelf import NO_SHELF, Shelf
 from lookalike.text.tokens import (
     MUTED,
     PHRASE,
@@ -81,7 +82,7 @@ class TermCounts:
         )
 
     @classmethod
-    def join(cls, parts: Sequence[Self], rows: Array) -> Self:
+    def join(cls, parts: Sequence[Self], rows: Array, shelf: Shelf = NO_SHELF) -> Self:
         """The chosen rows of the parts, as if these were stacked. Terms that none has go."""
         is_dropped = np.ones(sum(map(len, parts)), bool)
         is_dropped[rows] = False
@@ -92,7 +93,10 @@ class TermCounts:
 
         bounds = [part.row_starts for part in parts]
         counts, row_starts = join_runs((part.counts for part in parts), bounds, rows, np.uint8)
-        columns, _ = join_runs((part._columns_in(terms) for part in parts), bounds, rows, np.int32)
+        counts = shelf.put(counts)
+        tables = (part._positions_in(terms) for part in parts)
+        columns, _ = join_runs((part.columns for part in parts), bounds, rows, np.int32, tables)
+        columns = shelf.put(columns)
         # With row starts of a wider type, SciPy would copy the columns.
         return cls(
             terms, counts, columns, row_starts.astype(sparse.get_index_dtype(maxval=len(counts)))
@@ -101,17 +105,24 @@ class TermCounts:
     def _terms_without(self, is_dropped: Array) -> Array:
         if not is_dropped.any():
             return self.terms
-        lost = self.take(np.flatnonzero(is_dropped)).document_frequencies()
-        return np.asarray(self.terms[self.document_frequencies() > lost])
+        return np.asarray(self.terms[self.sums_over_users(~is_dropped) > 0])
 
-    def _columns_in(self, terms: Array) -> Array:
+    def _positions_in(self, terms: Array) -> Array | None:
+        """Of its own terms; None if they are the same."""
         if np.array_equal(terms, self.terms):
-            return self.columns
-        return np.asarray(np.searchsorted(terms, self.terms).astype(np.int32)[self.columns])
+            return None
+        return np.searchsorted(terms, self.terms).astype(np.int32)
+
+    @classmethod
+    def blank(cls, rows: int) -> Self:
+        counts, columns = np.zeros(0, np.uint8), np.zeros(0, np.int32)
+        return cls(np.zeros(0, np.uint64), counts, columns, np.zeros(rows + 1, np.int32))
 
     def take(self, rows: Array | slice) -> Self:
         """Some rows, with the same columns."""
         matrix = self.matrix[rows]
+        release(self.counts)
+        release(self.columns)
         return type(self)(self.terms, matrix.data, matrix.indices, matrix.indptr)
 
     def document_frequencies(self) -> Array:
@@ -120,8 +131,11 @@ class TermCounts:
     def sums_over_users(self, amounts: Array) -> Array:
         """For each term, the sum of a whole number over the documents that use it."""
         sums = np.zeros(len(self.terms), np.int64)
-        row_starts = self.row_starts.astype(np.int64)
-        _add_up(read_only(self.columns, np.int32), row_starts, amounts.astype(np.int64), sums)
+        columns = read_only(self.columns, np.int32)
+        for rows in row_chunks(len(self)):
+            row_starts = self.row_starts[rows.start : rows.stop + 1].astype(np.int64)
+            _add_up(columns, row_starts, amounts[rows].astype(np.int64), sums)
+            release(columns)
         return sums
 
     def rows_using(self, column: int) -> Array:

@@ -10,6 +10,7 @@ from typing import Any
 from joblib import cpu_count, parallel_config
 from threadpoolctl import threadpool_limits
 
+from lookalike.compiled import pass_through
 from lookalike.documents import Change
 from lookalike.engine.assignments import Assignments
 from lookalike.engine.cluster_names import carried_names
@@ -17,6 +18,7 @@ from lookalike.engine.fit import Draft
 from lookalike.engine.model import Model
 from lookalike.engine.modelfile import UnusableModel
 from lookalike.engine.settings import Settings
+from lookalike.engine.shelf import Shelf
 from lookalike.errors import Conflict, InvalidInput, Unavailable
 from lookalike.runtime import model_files, title_vectors
 from lookalike.runtime.readers import sharing_work
@@ -95,7 +97,10 @@ def _next_model(
         with suppress(UnusableModel):
             previous, _ = model_files.load(storage, base)
     last = model_files.last_assignments(storage, base)
-    draft = Draft(Settings(**base.settings), previous)
+    shelf = Shelf(storage.config.data_dir if task else None)
+    if previous is not None:
+        pass_through(previous.segment.clusters)
+    draft = Draft(Settings(**base.settings), previous, shelf=shelf)
     after = base.model_revision if draft.keeps_tokens else 0
     revision = _gather(storage, base, draft, after, progress, follow=task is not None)
 
