@@ -8,7 +8,7 @@ from unittest.mock import patch
 from benchmarks import data, harness
 from tests.support import Server
 
-# Metrics cannot be switched off, so the bare server has their one call stubbed out as its interpreter starts.
+# Metrics cannot be switched off, so the bare server has their one call stubbed out as it starts.
 WITHOUT_METRICS = "import prometheus_client; prometheus_client.Histogram.observe = lambda *_: None"
 
 

@@ -64,7 +64,7 @@ def load(server, bodies):
 
 
 def wrk(url, request, ids, connections=8, seconds=10, headers=()):
-    """Requests per second and median milliseconds. `request` is Lua, in which `id` is random and `n` counts."""
+    """Requests per second and median ms. `request` is Lua, where `id` is random and `n` counts."""
     script = f"""
         local n = 0
         math.randomseed({random.randrange(10**9)})
@@ -99,13 +99,13 @@ def similar(query=""):
     return f'wrk.format("GET", "/similar/" .. id .. "{query}")'
 
 
-def throughput(url, request, ids, **options):
-    """The median of five runs, since eight connections do not always fall evenly on two workers."""
-    return statistics.median(wrk(url, request, ids, seconds=3, **options)[0] for _ in range(5))
+def throughput(url, request, ids, runs=5, **options):
+    """The median of some runs, since eight connections do not always fall evenly on two workers."""
+    return statistics.median(wrk(url, request, ids, seconds=3, **options)[0] for _ in range(runs))
 
 
 def paced_p99(server, ids, until, per_second=200):
-    """Milliseconds, counted from when each request was due, so that a stall delays those behind it."""
+    """Milliseconds from when each request was due, so that a stall delays those behind it."""
     connection, times, due = (
         http.client.HTTPConnection("127.0.0.1", server.port),
         [],
@@ -122,7 +122,7 @@ def paced_p99(server, ids, until, per_second=200):
 
 
 def megabytes(pid, fits=False):
-    """The proportional set size of a server's processes, or else of its tasks': shared pages count once."""
+    """The memory of a server's processes, or else of its tasks. Shared pages count once."""
     root, total = psutil.Process(pid), 0
     for process in (root, *root.children(recursive=True)):
         with suppress(psutil.Error):

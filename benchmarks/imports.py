@@ -22,7 +22,7 @@ from tests.support import Server, environment, finished, ok
 
 POST_BATCH = 1000
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# A child's peak counts its parent's at the moment of the fork, so the command is started by a small process.
+# A child's peak counts its parent's at the fork, so the command is started by a small process.
 MEASURE = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024, file=sys.stderr)"

@@ -1,4 +1,4 @@
-"""Mixed reads, writes and refits on 100,000 ads: python -m benchmarks.soak [--postgresql] [--minutes 10]"""
+"""Mixed reads, writes and refits on 100,000 ads: python -m benchmarks.soak [--postgresql]"""
 
 import argparse
 import random
@@ -19,6 +19,8 @@ READS = (
     "/similar/{}",
     "/similar/{}?filter=source!=hn_whoishiring",
     "/similar/{}?scope=all&explain=true",
+    "/similar/{}?near=Leeds&boost=source=nhs_jobs:1.5&fields=title,facts",
+    "/documents/{}/reposts",
     "/documents/{}/cluster",
     "/documents/{}/terms",
     "/recommendations/user{}",
@@ -104,9 +106,8 @@ def main():
             statistics.median(memory[len(memory) * part // 5 : len(memory) * (part + 1) // 5])
             for part in range(5)
         ]
-        print(
-            f"{counts['reads']:,} reads, {counts['writes']:,} writes, {model['version']} fits; no error, no loss."
-        )
+        print(f"{counts['reads']:,} reads, {counts['writes']:,} writes, {model['version']} fits")
+        print("No error, no loss.")
         print("Median MB in each fifth of the run:", ", ".join(f"{value:.0f}" for value in fifths))
 
 

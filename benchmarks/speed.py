@@ -1,17 +1,16 @@
-"""OpenSearch, Lookalike and the textbook recipe in turn, on the same 100,000 ads: python -m benchmarks.speed"""
+"""Lookalike, OpenSearch and pgvector in turn, on 100,000 ads: python -m benchmarks.speed"""
 
 import argparse
-import multiprocessing
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import orjson
 
-from benchmarks import data, harness, opensearch, textbook
+from benchmarks import data, harness, opensearch, pgvector
 from benchmarks.chart import bar_chart
 from benchmarks.harness import similar, throughput, timed, wrk
-from benchmarks.recall import recall
+from benchmarks.recall import index_of, recall
 from tests.support import ok, refit, settled
 
 RATE, LATENCY, LOAD = (
@@ -24,17 +23,19 @@ MEMORY, FIT, FIT_MEMORY = (
     "Fit from raw text, s",
     "Peak memory of that fit, MB",
 )
+BOOST = "source=nhs_jobs:1.5"
 REFIT = "Refit after 1% of ads changed, s"
 
 
 def measure_opensearch(documents):
-    def request(tuned):
+    def request():
         body = {
-            "query": opensearch.more_like_this("ID", tuned),
+            "query": opensearch.more_like_this("ID"),
             "_source": ["title", "company", "city", "url"],
         }
         lua = orjson.dumps(body).decode().replace("ID", "' .. id .. '")
-        return f"""wrk.format("POST", "/ads/_search", {{["Content-Type"]="application/json"}}, '{lua}')"""
+        headers = '{["Content-Type"]="application/json"}'
+        return f"""wrk.format("POST", "/ads/_search", {headers}, '{lua}')"""
 
     with opensearch.opensearch() as (client, process):
         opensearch.create(client, "ads")
@@ -42,14 +43,14 @@ def measure_opensearch(documents):
         figures = {LOAD: timed(lambda: opensearch.load(client, "ads", bodies))}
         ok(client.post("/ads/_forcemerge?max_num_segments=1"))
         ok(client.post("/ads/_refresh"))
-        wrk(url, request(False), ids, seconds=60)  # until the JIT compiler has settled
-        figures[RATE] = throughput(url, request(False), ids)
-        figures[LATENCY] = wrk(url, request(False), ids, connections=1)[1]
-        figures["Similar by id, tuned query, requests/s"] = throughput(url, request(True), ids)
+        wrk(url, request(), ids, seconds=45)  # until the JIT compiler has settled
+        figures[RATE] = throughput(url, request(), ids)
+        figures[LATENCY] = wrk(url, request(), ids, connections=1)[1]
         return figures | {MEMORY: harness.megabytes(process.pid)}
 
 
 def measure_lookalike(lines, documents, postgresql):
+    """The figures, and the model's vectors."""
     ids = len(documents)
     dates = sorted(each["posted_at"][:19] for each in documents if "posted_at" in each)
     middle = len(dates) // 2
@@ -62,12 +63,21 @@ def measure_lookalike(lines, documents, postgresql):
         wrk(url, similar(), ids, seconds=3)
         figures[RATE] = throughput(url, similar(), ids)
         figures[LATENCY] = wrk(url, similar(), ids, connections=1, seconds=5)[1]
-        figures["With a filter that passes 1%, requests/s"] = throughput(
-            url, similar(one_percent), ids
-        )
-        figures["With scope=all, requests/s"] = throughput(url, similar("?scope=all"), ids)
+        variants = {
+            "a filter that passes 1%": one_percent,
+            "a filter that passes 45%": "?filter=source!=hn_whoishiring",
+            "a boost": f"?boost={BOOST}",
+            "other fields": "?fields=title,location,posted_at",
+            "a profile of both": "?profile=page",
+        }
+        profile = {"boost": BOOST, "fields": "title,location,posted_at"}
+        ok(client.patch("/settings", json={"profiles": {"page": profile}}))
+        for name, query in variants.items():
+            figures[f"… with {name}"] = throughput(url, similar(query), ids, runs=3)
         figures[MEMORY] = harness.megabytes(server.process.pid)
-        figures["Recall@10 of scope=all"] = recall(server, "all")
+        index = index_of(server)
+        if not postgresql:
+            figures |= recalls(index)
 
         ok(
             client.post(
@@ -100,15 +110,21 @@ def measure_lookalike(lines, documents, postgresql):
             ad = orjson.dumps(
                 {"title": documents[0]["title"], "text": documents[0]["text"]}
             ).decode()[1:]
-            post = f"""wrk.format("POST", "/documents", nil, '{{"id":"new' .. n .. '",' .. [==[{ad}]==])"""
+            body = f"""'{{"id":"new' .. n .. '",' .. [==[{ad}]==]"""
+            post = f'wrk.format("POST", "/documents", nil, {body})'
             figures["Single POSTs/s, 8 writers"] = wrk(again.url, post, ids, seconds=5)[0]
-        return figures
+        return figures, index.model.segment.encodings.vectors
 
 
-def measure_textbook():
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        seconds, megabytes = pool.submit(textbook.cost).result()
-    return {FIT: seconds, FIT_MEMORY: megabytes, REFIT: seconds}
+def recalls(index):
+    rare = list(data.whole("trades-rare")["labels"])
+    return {
+        "Recall@10": recall(index),
+        "… with prefer=none": recall(index, prefer="none"),
+        "… with a boost": recall(index, boost=BOOST),
+        "… with near=Leeds": recall(index, near="Leeds"),
+        "… for rare trades": recall(index, rare),
+    }
 
 
 def shown(value):
@@ -118,21 +134,21 @@ def shown(value):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--skip", nargs="+", default=[], choices=["sqlite", "opensearch", "postgresql", "textbook"]
+        "--skip", nargs="+", default=[], choices=["opensearch", "postgresql", "pgvector"]
     )
     parser.add_argument("--chart", type=Path, help="an SVG file to draw")
     arguments = parser.parse_args()
     lines = data.lines("ads-100k")
     documents = [orjson.loads(line) for line in lines]
     columns = {}
-    if "sqlite" not in arguments.skip:
-        columns["Lookalike"] = measure_lookalike(lines, documents, postgresql=False)
+    columns["Lookalike"], vectors = measure_lookalike(lines, documents, postgresql=False)
     if "opensearch" not in arguments.skip:
         columns["OpenSearch"] = measure_opensearch(documents)
+    if "pgvector" not in arguments.skip:
+        seconds, rate = pgvector.measure(vectors)
+        columns["pgvector"] = {LOAD: seconds, RATE: rate}
     if "postgresql" not in arguments.skip:
-        columns["On PostgreSQL"] = measure_lookalike(lines, documents, postgresql=True)
-    if "textbook" not in arguments.skip:
-        columns["Textbook"] = measure_textbook()
+        columns["On PostgreSQL"], _ = measure_lookalike(lines, documents, postgresql=True)
     names = dict.fromkeys(name for figures in columns.values() for name in figures)
     data.print_table(
         ["", *columns],
@@ -144,7 +160,7 @@ def main():
         }
         panels = {
             name: {system: figures[name] for system, figures in rivals.items() if name in figures}
-            for name in (RATE, LATENCY, LOAD, FIT)
+            for name in (RATE, LATENCY, LOAD)
         }
         arguments.chart.write_text(bar_chart(panels, shown))
 

@@ -25,7 +25,8 @@ def programs():
 
 
 class Postgres:
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, folder=None):
+        self._programs = folder or programs()
         self._folder = Path(tempfile.mkdtemp(prefix="lookalike-postgres-"))
         self._port, self._durable = free_port(), durable
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
@@ -84,7 +85,7 @@ class Postgres:
                 process.kill()
 
     def _run(self, program, *arguments):
-        command = [programs() / program, "-D", self._folder / "data", *arguments]
+        command = [self._programs / program, "-D", self._folder / "data", *arguments]
         subprocess.run(
             command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL
         )

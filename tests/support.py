@@ -22,12 +22,18 @@ needs_shared = pytest.mark.skipif(
 )
 
 TRADES = {
-    "nurse": "patients ward medicines clinical wounds hospital bedside triage infection dosage surgical discharge",
-    "developer": "python django database deploy testing software server cloud debugging linux queries compiler",
-    "accountant": "ledger audit tax payroll invoices budgets reconciliation forecasts accruals vat balance credit",
-    "chef": "kitchen menus restaurant sauces pastry grill hygiene ingredients plating baking dishes recipes",
-    "driver": "lorry routes deliveries licence tachograph depot loading pallets motorway vehicle freight trailer",
-    "teacher": "pupils lessons classroom curriculum marking school homework exams parents literacy tutoring term",
+    "nurse": "patients ward medicines clinical wounds hospital bedside triage "
+    "infection dosage surgical discharge",
+    "developer": "python django database deploy testing software server cloud "
+    "debugging linux queries compiler",
+    "accountant": "ledger audit tax payroll invoices budgets reconciliation forecasts "
+    "accruals vat balance credit",
+    "chef": "kitchen menus restaurant sauces pastry grill hygiene ingredients "
+    "plating baking dishes recipes",
+    "driver": "lorry routes deliveries licence tachograph depot loading pallets "
+    "motorway vehicle freight trailer",
+    "teacher": "pupils lessons classroom curriculum marking school homework exams "
+    "parents literacy tutoring term",
 }
 COMMON = (
     "team friendly pension holiday flexible training salary apply experience busy growing support"
@@ -157,7 +163,7 @@ def free_port():
 
 
 class Server:
-    """`lookalike serve` in a process of its own. `client` carries the admin key, if there is one."""
+    """`lookalike serve` in a process of its own. `client` carries the admin key, if any."""
 
     def __init__(self, *arguments, port=None, **settings):
         self.port = port or free_port()

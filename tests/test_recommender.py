@@ -34,7 +34,7 @@ def test_a_data_frames_empty_cells_are_no_error():
 
 
 def test_mistakes_are_named():
-    with pytest.raises(InvalidInput, match="Document 1: .*'title' or a 'text'"):
+    with pytest.raises(InvalidInput, match=r"Document 1: .*'title' or a 'text'"):
         Recommender.fit([*ads(1), {"id": "empty"}])
     with pytest.raises(InvalidInput, match="no documents"):
         Recommender.fit([])

@@ -140,7 +140,7 @@ def test_each_ad_is_read_in_its_own_language():
         {
             "id": "data",
             "title": "Ingeniero de datos",
-            "text": "Se necesita una persona para que las tuberías de datos y los informes estén en la nube",
+            "text": "Se necesita una persona para que los datos y los informes estén en la nube",
         },
     ]
     recommender = Recommender.fit([*sample_ads(), *spanish])

@@ -281,7 +281,7 @@ def test_reasons_and_fields(board):
 
 
 def test_by_text_and_by_example(board):
-    cv = "Ten years of work.\nI ran payroll and prepared VAT and audit files, and I keep a tidy ledger."
+    cv = "Ten years of work.\nI ran payroll, prepared VAT and audit files, and keep a tidy ledger."
     assert set(trades(board.post("/similar", json={"text": cv}))) == {"accountant"}
     assert hit_ids(board.post("/similar", json={"text": "zebra xylophone"})) == []
     reply = board.post(

@@ -1,4 +1,4 @@
-"""Which cluster each document was last in. It is stored data: cluster ids outlive a model's file."""
+"""Which cluster each document was last in. It is stored, so ids outlive a model's file."""
 
 import io
 from dataclasses import dataclass

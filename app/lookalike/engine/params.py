@@ -117,9 +117,9 @@ class Candidates:
 class Likeness:
     """The signals' shares of the similarity: for a seed with a full text, and for a bare title."""
 
-    vector: tuple[float, float] = (0.3, 0.15)
-    terms: tuple[float, float] = (0.42, 0.15)
-    letters: tuple[float, float] = (0.28, 0.7)
+    vector: tuple[float, float] = (0.3, 0.16)
+    terms: tuple[float, float] = (0.42, 0.22)
+    letters: tuple[float, float] = (0.28, 0.62)
     # Beside the others, where there is an encoder: it adds little to a whole ad, much to a title.
     encoder: tuple[float, float] = (0.35, 1.8)
     # Unrelated titles are this alike to an encoder, at most.
@@ -135,8 +135,8 @@ class Likeness:
     letters_idf_power: float = 1.75
     # What the letters of a name, or of a word for seniority or conditions, count in a title.
     aside_letters: float = 0.45
-    # Below this, a document is no hit unless `min_score` says so: for a full text, and for a title.
-    related: tuple[float, float] = (0.1, 0.115)
+    # Below this, a document is no hit unless `min_score` says so.
+    related: float = 0.1
     # A large, tight collection asks more: this times its squared tightness. In a small one the
     # vectors are the terms over again, and it does not.
     related_by_tightness: float = 0.42
@@ -168,7 +168,7 @@ class Preferences:
     # distant keep their share this many times over again.
     place_for_titles: float = 2.2
     # How near a document counts whose place is not known: above the distant, well below the near.
-    unknown_place_fit: float = 0.15
+    unknown_place_fit: float = 0.1
     level: float = 0.6
     fresh: float = 0.15
     dislike: float = 0.8
@@ -176,7 +176,7 @@ class Preferences:
     next_level_fit: float = 0.6
     unknown_level_fit: float = 0.75
     # At this distance, half of the preference for the near is lost.
-    distance_km: float = 30.0
+    distance_km: float = 20.0
     # At this age, half of the preference for the fresh is lost.
     age_days: float = 30.0
 

@@ -1,4 +1,4 @@
-"""The space in which documents are compared: all that is learnt of a collection's words and places."""
+"""The space in which documents are compared: what is learnt of a collection's words and places."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -50,7 +50,7 @@ class Space:
         analyser: Analyser,
         params: Params,
     ) -> Self:
-        """`examples` are some of the corpus's documents, whose titles show which words are names."""
+        """`examples` are some of the documents, whose titles show which words are names."""
         is_plain = settings.weighting == "plain"
         sample = Sample.of(corpus, params.weighting.sample_documents, params.employers)
         names = Names(examples, analyser).in_titles(params.weighting.name_share)
@@ -123,7 +123,7 @@ class Space:
 def _language_habits(corpus: Corpus, weights: Weights, analyser: Analyser) -> Sparse:
     """A row for each lesser language: the mean of its documents.
 
-    Their vectors would otherwise all be alike, as the few axes that they get tell only the language.
+    Their vectors would otherwise all be alike, as their few axes tell only the language.
     """
     column = corpus.facts["language"]
     means = [sparse.csr_array((0, len(weights.terms)), dtype=np.float32)]

@@ -56,7 +56,7 @@ class Filters(BaseModel):
     filter: FilterTexts = Field(
         [],
         max_length=MAX_FILTERS,
-        description="All must hold: `city=Leeds|York`, `company!=Acme`, `price>=500`, `title~nurse`",
+        description="All must hold: `city=Leeds|York`, `company!=Acme`, `price>=5`, `title~chef`",
     )
     any: FilterTexts = Field(
         [], max_length=MAX_FILTERS, description="Filters of which one must hold"

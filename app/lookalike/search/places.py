@@ -31,7 +31,7 @@ def origin(index: Index, near: str) -> Point:
         return point
     if (place := find_place(near, index.model.space.geography)) is None:
         raise InvalidInput(
-            f"No town is known as {near!r}; add its country, or give coordinates such as 53.8,-1.55",
+            f"No town is known as {near!r}; add its country, or give a position: 53.8,-1.55",
             "unknown_place",
         )
     return point_at(place.lat, place.lon)

@@ -103,7 +103,7 @@ def _excluded(index: Index, options: Options, seen: Sequence[str]) -> list[int]:
 
 
 def _text_seed(index: Index, text: str) -> Seed | None:
-    """A short first line is the title if it stands alone or fits the rest; atop a CV it is a name."""
+    """A short first line is the title if it is alone or fits the rest; atop a CV it is a name."""
     params = index.model.space.params.taste
     headline, _, rest = text.partition("\n")
     if len(headline) > params.headline_characters:

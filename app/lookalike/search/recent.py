@@ -16,9 +16,9 @@ _TOO_DISLIKED = 0.3
 
 
 def recent_rows(plan: Plan, dislikes: Sequence[Seed]) -> Iterator[Scored]:
-    """The newest row of each cluster, then the second newest, and so on. Scores only give the order.
+    """The newest row of each cluster, then the second newest, and so on.
 
-    Rows near the origin, if there is one, come first, and disliked kinds last.
+    Rows near the origin come first, and disliked kinds last. Scores only give the order.
     """
     index = plan.index
     order = index.memo.get("newest first", lambda: _newest_first(index))

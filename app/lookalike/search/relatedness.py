@@ -24,10 +24,9 @@ class Relatedness:
 
         has_title = seed.features["letters"][1].item(0) > 0
         short = seed.brevity * has_title
-        for_text, for_title = params.related
         size = min(plan.index.parts[0].size / params.small_documents, 1)
-        for_text = max(for_text, params.related_by_tightness * size * tightness(plan.index) ** 2)
-        self.least = for_text + short * (for_title - for_text)
+        tight = params.related_by_tightness * size * tightness(plan.index) ** 2
+        self.least = params.related + (1 - short) * max(tight - params.related, 0)
         self.least += shares.get("encoder", 0) * (params.related_by_encoder - self.least)
         if options.since is not None:
             self.least = max(self.least, params.related_for_alerts)

@@ -1,4 +1,4 @@
-"""Likes and dislikes as seeds: one for each interest, so that two trades do not blur into neither."""
+"""Likes and dislikes as seeds: one for each interest, so that two trades do not blur."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -68,7 +68,7 @@ def interests(likes: Sequence[Seed], text: Seed | None, params: Taste) -> list[S
 
 
 def _groups(likes: Sequence[Seed], params: Taste) -> list[list[Seed]]:
-    """Each like joins the first stronger one of its cluster that it resembles, or starts a group."""
+    """Each like joins the first stronger one of its cluster that it resembles, if any."""
     groups: list[list[Seed]] = []
     for like in sorted(likes, key=lambda seed: -seed.weight):
         vector = like.vectors["vector"].astype(np.float32) / VECTOR_UNIT**2
