@@ -141,6 +141,10 @@ class Strings:
     def __getstate__(self) -> dict[str, Array]:
         return {"buffer": self.buffer, "offsets": self.offsets}
 
+    def order(self) -> Array:
+        """The rows, sorted by their strings."""
+        return np.array(sorted(range(len(self)), key=self.unpack().__getitem__), np.int32)
+
     def unpack(self) -> list[bytes]:
         buffer, offsets = self.buffer.tobytes(), self.offsets.tolist()
         return [buffer[start:end] for start, end in pairwise(offsets)]

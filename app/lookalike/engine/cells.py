@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from lookalike.compiled import release
 from lookalike.engine import kmeans
 from lookalike.engine.arrays import Array, unit_rows
 from lookalike.engine.encodings import Encodings, quantise
@@ -21,8 +22,12 @@ class Cells:
     @classmethod
     def of(cls, encodings: Encodings, row_starts: Array) -> Self:
         def centres(vectors: Array) -> Array:
-            sums = np.add.reduceat(vectors, row_starts[:-1], dtype=np.int32)
-            return quantise(sums.astype(np.float32))
+            # `np.add.reduceat` would first copy all the vectors in the wider type.
+            sums = [
+                cell.sum(axis=0, dtype=np.int32) for cell in np.split(vectors, row_starts[1:-1])
+            ]
+            release(vectors)
+            return quantise(np.array(sums, np.float32))
 
         return cls(row_starts, {name: centres(each) for name, each in encodings.dense.items()})
 

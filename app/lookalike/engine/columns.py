@@ -32,8 +32,10 @@ class Column:
         merged = cls.of((value for part in parts for value in part.values.unpack()), bytes)
         offsets = np.cumsum([0, *(len(part.values) for part in parts)])
         codes = np.concatenate([part.codes + at for part, at in zip(parts, offsets, strict=False)])
-        used, codes = np.unique(merged.codes[codes[rows]], return_inverse=True)
-        return cls(codes.astype(np.int32), Strings.join([merged.values], used))
+        codes = merged.codes[codes[rows]]
+        is_used = np.bincount(codes, minlength=len(merged.values)) > 0
+        values = Strings.join([merged.values], np.flatnonzero(is_used))
+        return cls((np.cumsum(is_used, dtype=np.int32) - 1)[codes], values)
 
     def map(self, convert: Callable[[bytes], bytes]) -> Self:
         converted = self.of(map(convert, self.values.unpack()), bytes)

@@ -81,7 +81,7 @@ class Corpus:
         facts = [name for name in FACTS if all(name in part.facts for part in parts)]
         return cls(
             ids=Strings.join([part.ids for part in parts], rows),
-            titles=Strings.join([part.titles for part in parts], rows),
+            titles=shelf.put(Strings.join([part.titles for part in parts], rows)),
             cards=shelf.put(Strings.join([part.cards for part in parts], rows)),
             long_fields=sorted({name for part in parts for name in part.long_fields}),
             marks=shelf.put(join_rows([part.marks for part in parts], rows)),

@@ -99,6 +99,8 @@ class Draft:
         """
         if not self._parts or not len(rows := self._living_rows()):
             return None
+        if len(rows) <= _ROWS_IN_MEMORY:
+            self._shelf = NO_SHELF
         placed = None if full else self._in_kept_space(rows)
         space, corpora, encoded, rows = placed or self._in_new_space(rows, read)
         self._parts = []
@@ -116,6 +118,7 @@ class Draft:
                 Segment.join, corpora, encoded, rows, found[0], self._params.candidates, self._shelf
             )
             clusters = describe_clusters(corpus, vectors, space, found, read, last)
+            del corpus, vectors, past  # The layout takes longer, and needs the room.
         return Model(self._settings, space, clusters, laid_out.result()[0])
 
     def _living_rows(self) -> Array:

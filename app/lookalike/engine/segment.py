@@ -62,7 +62,6 @@ class Segment:
         corpus = Corpus.join(corpora, rows[order], shelf)
         encodings = _join_encodings(encoded, rows[order], shelf)
         id_key_rows = np.argsort(corpus.marks["id"]).astype(np.int32)
-        ids = corpus.ids.unpack()
         segment = cls(
             corpus=corpus,
             encodings=encodings,
@@ -75,7 +74,7 @@ class Segment:
             sites=Sites.of(corpus.facts["places"], corpus.facts["remote"]),
             id_keys=corpus.marks["id"][id_key_rows],
             id_key_rows=id_key_rows,
-            rows_by_id=np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int32),
+            rows_by_id=corpus.ids.order(),
         )
         return segment, order
 

@@ -14,7 +14,7 @@ from lookalike.engine.arrays import Array, view_arrays, write_arrays
 
 Value = TypeVar("Value")
 
-LEAST_BYTES = 80_000_000  # so that 100,000 ads stay in memory
+LEAST_BYTES = 16_000_000
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ TITLE_PAIR = 5  # two words in a row in a title
 KIND_BITS = np.uint64(7)
 
 CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
+_FIRST_CJK = "\u1100"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{CJK}]"
 _WORDS = regex.compile(
     rf"({CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\ba/b\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)",
@@ -135,12 +136,12 @@ def ngrams(terms: Terms, texts: NDArray[np.int32], size: int) -> tuple[Terms, ND
 
 
 def _words_of(piece: bytes) -> Sequence[str]:
-    if (bare := piece.rstrip(b".:?")).isalnum():
-        word = bare.decode()
-        return _COMPOUNDS.get(word, (word,))
     text = piece.decode()
     if not piece.isascii():
         text = normalised(text).lower().translate(_INVISIBLE)
+    word = text.rstrip(".:?")
+    if word.isalnum() and (word.isascii() or max(word) < _FIRST_CJK):  # as most pieces are
+        return _COMPOUNDS.get(word, (word,))
     words: list[str] = []
     for ideographs, word in _WORDS.findall(_NOT_WORDS.sub(" ", text), concurrent=False):
         if ideographs:
