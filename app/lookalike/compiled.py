@@ -1,20 +1,26 @@
 """Loops that Numba compiles. They run without the interpreter's lock, and are cached on disk."""
 
-import mmap
-from collections.abc import Iterable, Sequence
-from typing import Any
-from weakref import WeakSet
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from lookalike.paging import release
+
 Array = NDArray[Any]
+Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 _BLOCK_RUNS = 50_000
-_PASSED_THROUGH: WeakSet[mmap.mmap] = WeakSet()
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+
+def compiled(loop: Loop, **options: Any) -> Loop:
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(Loop, njit(cache=True, **options)(loop))
+    except RuntimeError:  # No folder can be written to, so each process compiles for itself.
+        return cast(Loop, njit(**options)(loop))
 
 
 def join_runs(
@@ -45,22 +51,6 @@ def join_runs(
             targets = targets[len(starts) - 1 :]
             release(source)
     return joined, new_bounds
-
-
-def pass_through(array: Array) -> None:
-    """Let `release` act on the file that this is mapped from. Those of queries stay in memory."""
-    if isinstance(owner := _owner_of(array), mmap.mmap) and hasattr(owner, "madvise"):
-        _PASSED_THROUGH.add(owner)
-
-
-def release(array: Array) -> None:
-    """The pages of its file leave this process's memory until they are next read."""
-    if isinstance(owner := _owner_of(array), mmap.mmap) and owner in _PASSED_THROUGH:
-        owner.madvise(mmap.MADV_DONTNEED)
-
-
-def _owner_of(array: Array) -> object:
-    return _owner_of(array.base) if isinstance(array.base, np.ndarray) else array.base
 
 
 def read_only(array: Array, dtype: Any) -> Array:

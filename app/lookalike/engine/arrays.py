@@ -12,7 +12,8 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from lookalike.compiled import join_runs, release
+from lookalike.compiled import join_runs
+from lookalike.paging import release
 
 Array = NDArray[Any]
 Sparse = Any  # a SciPy CSR array; SciPy ships no types

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from lookalike.compiled import release
 from lookalike.engine import kmeans
 from lookalike.engine.arrays import Array, unit_rows
 from lookalike.engine.encodings import Encodings, quantise
+from lookalike.paging import release
 
 _TRAINING_ROWS_PER_CELL = 50
 _ROUNDS = 8

@@ -52,7 +52,7 @@ def marks_of(
     marks["text_words"] = np.count_nonzero(prints, axis=1)
     marks["id"] = [key_of(document["id"]) for document in documents]
     marks["company"] = [_company_key(name_of(document.get("company"))) for document in documents]
-    marks["job"] = list(map(_job_key, documents, prints.any(axis=1).tolist()))
+    marks["job"] = list(map(_job_key, documents, (marks["text_words"] > 0).tolist()))
     for part in ("title", "text"):
         marks[part] = [key_of(document.get(part) or "") >> 32 for document in documents]
     posted = [to_timestamp(document.get("posted_at") or "") for document in documents]

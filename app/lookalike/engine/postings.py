@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from lookalike.compiled import release
 from lookalike.engine.arrays import Array, row_chunks
 from lookalike.engine.encodings import TopFeatures
+from lookalike.paging import release
 
 _ROW_BITS = 24
 MOST_ROWS = 1 << _ROW_BITS

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from lookalike.compiled import pass_through
 from lookalike.engine.arrays import Array, view_arrays, write_arrays
+from lookalike.paging import pass_through
 
 Value = TypeVar("Value")
 

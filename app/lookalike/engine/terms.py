@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from lookalike.compiled import compiled, join_runs, read_only, release
+from lookalike.compiled import compiled, join_runs, read_only
 from lookalike.engine.analyser import DocumentTokens
 from lookalike.engine.arrays import Array, Sparse, row_chunks
 from lookalike.engine.shelf import NO_SHELF, Shelf
+from lookalike.paging import release
 from lookalike.text.tokens import (
     MUTED,
     PHRASE,
@@ -64,7 +65,7 @@ class TermCounts:
         terms, columns = np.unique(np.concatenate([each[0] for each in uses]), return_inverse=True)
         # A cell is a row and a column in one integer; the shorter that is, the quicker they sort.
         bits = len(terms).bit_length()
-        kind = np.uint32 if (documents + 1) << bits < 1 << 32 else np.uint64
+        kind: Any = np.uint32 if (documents + 1) << bits < 1 << 32 else np.uint64
         own_columns = np.split(columns.astype(kind), np.cumsum([len(each[0]) for each in uses]))
         cells = np.concatenate(
             [

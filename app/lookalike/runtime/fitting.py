@@ -10,7 +10,6 @@ from typing import Any
 from joblib import cpu_count, parallel_config
 from threadpoolctl import threadpool_limits
 
-from lookalike.compiled import pass_through
 from lookalike.documents import Change
 from lookalike.engine.assignments import Assignments
 from lookalike.engine.cluster_names import carried_names
@@ -20,6 +19,7 @@ from lookalike.engine.modelfile import UnusableModel
 from lookalike.engine.settings import Settings
 from lookalike.engine.shelf import Shelf
 from lookalike.errors import Conflict, InvalidInput, Unavailable
+from lookalike.paging import pass_through
 from lookalike.runtime import model_files, title_vectors
 from lookalike.runtime.readers import sharing_work
 from lookalike.runtime.storage import Storage

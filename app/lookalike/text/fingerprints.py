@@ -1,5 +1,7 @@
 """Reposts: the same title words, and texts whose word triples mostly agree."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,7 +27,8 @@ def _keep_least(terms: Array, owners: Array, least: Array) -> None:
         for step in range(1, 3):
             # Triples run past a text's end into zeros, so that the shortest texts have some too.
             goes_on = at + step < len(terms) and owners[at + step] == owner
-            triple = combine(triple, terms[at + step] if goes_on else np.uint64(0))
+            following: Any = terms[at + step] if goes_on else np.uint64(0)
+            triple = combine(triple, following)
         place = triple >> np.uint64(57)
         least[owner, place] = min(least[owner, place], np.uint32(triple >> np.uint64(25)))
 
