@@ -4,6 +4,7 @@ import sys
 import pytest
 from joblib import parallel_config
 
+from lookalike.errors import Unavailable
 from lookalike.runtime.readers import sharing_work
 
 
@@ -16,5 +17,7 @@ def test_a_helper_takes_the_work_that_comes_while_this_process_is_busy():
         assert helper != os.getpid()
         with pytest.raises(ValueError, match="invalid literal"):
             call(lambda: call(int, "x"))
+        with pytest.raises(Unavailable, match="killed"):
+            call(lambda: call(os._exit, 1))
     with pytest.raises(ProcessLookupError):
         os.kill(helper, 0)

@@ -5,7 +5,7 @@ import operator
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +13,7 @@ from joblib import effective_n_jobs
 from joblib.parallel import get_active_backend
 
 from lookalike.engine.fit import Caller
+from lookalike.errors import Unavailable
 from lookalike.runtime.runner import exit_with_parent
 
 
@@ -30,7 +31,11 @@ def sharing_work() -> Iterator[Caller]:
 
     def call(work: Callable[..., Any], *arguments: Any) -> Any:
         if not own_turn.acquire(blocking=False):
-            return pool.submit(work, *arguments).result()
+            try:
+                return pool.submit(work, *arguments).result()
+            except BrokenExecutor:
+                detail = "A process that read documents was killed, perhaps for lack of memory"
+                raise Unavailable(detail, "out_of_memory") from None
         try:
             return work(*arguments)
         finally:
