@@ -122,3 +122,32 @@ def test_a_database_of_an_older_release_is_backed_up_as_it_is(config, tmp_path):
     with closing(sqlite3.connect(file)) as saved:
         assert saved.execute("SELECT * FROM alembic_version").fetchall() == [("0001",)]
     assert restored(Config(data_dir=tmp_path / "new"), path).collections == ["jobs"]
+
+
+@pytest.mark.parametrize("is_in_place", [True, False])
+def test_alerts_go_on_from_their_cursors_after_a_restore(api, config, tmp_path, is_in_place):
+    def add_nurse(client, number):
+        """Returns the cursor that follows it."""
+        ok(client.post("/documents", json=ads(1, ["nurse"], start=number)))
+        return ok(client.get("/similar/0"))["cursor"]
+
+    def news(client, since):
+        reply = ok(client.get("/similar/0", params={"since": since, "min_score": 0}))
+        return sorted(int(hit["id"]) for hit in reply["items"])
+
+    ok(api.post("/documents", json=ads(9)))
+    early = add_nurse(api, 10)
+    add_nurse(api, 11)
+    path = back_up(config, tmp_path).path
+    add_nurse(api, 12)
+    lost = [add_nurse(api, 13)]
+
+    for attempt in range(2):
+        target = config if is_in_place else Config(data_dir=tmp_path / f"attempt-{attempt}")
+        restored(target, path, replace=True)
+        with TestClient(create_app(target), base_url="http://localhost") as copy:
+            latest = add_nurse(copy, 20 + attempt)
+            assert news(copy, early) == [11, 20 + attempt]
+            assert all(news(copy, cursor) == [20 + attempt] for cursor in lost)
+            assert news(copy, latest) == []
+        lost.append(latest)

@@ -19,6 +19,7 @@ from lookalike.search.selection import Query
 from lookalike.services import feedback
 from lookalike.services.clusters import label_of
 from lookalike.services.grants import ADMIN, Grant
+from lookalike.store.collections import Collection
 
 Asked = TypeVar("Asked", bound=Options)
 
@@ -43,6 +44,8 @@ def _prepare(snapshot: Snapshot, asked: Asked, grant: Grant) -> _Prepared[Asked]
     seeds_from = None if options.seed_collection == collection.name else options.seed_collection
     if seeds_from:
         grant.require("read", seeds_from)
+    if options.since:
+        options = _changed(options, since=_own_cursor(collection, options.since))
     weights = RankingWeights(**collection.settings.get("weights", {}))
     is_heavy = (
         snapshot.index is None
@@ -53,8 +56,20 @@ def _prepare(snapshot: Snapshot, asked: Asked, grant: Grant) -> _Prepared[Asked]
         or any((options.distinct, options.summary))
     )
     return _Prepared(
-        options, Context(grant.access, weights, collection.id), seeds_from, not is_heavy
+        options, Context(grant.access, weights, collection.era), seeds_from, not is_heavy
     )
+
+
+def _changed(options: Asked, **changes: object) -> Asked:
+    """A plain copy would keep what the options have cached."""
+    given = {name: getattr(options, name) for name in options.model_fields_set}
+    return options.checked(given | changes)
+
+
+def _own_cursor(collection: Collection, cursor: str) -> str:
+    """One from before a restore is brought into the present era."""
+    revision = collection.revision_at(*map(int, cursor.split("-")))
+    return cursor if revision is None else f"{collection.era}-{revision}"
 
 
 class Search(Generic[Asked]):
@@ -128,7 +143,7 @@ class Search(Generic[Asked]):
         snapshot = self._snapshot
         if snapshot.index is None:
             hits = Hits()
-            hits.cursor = f"{snapshot.collection.id}-{snapshot.collection.revision}"
+            hits.cursor = f"{snapshot.collection.era}-{snapshot.collection.revision}"
             return hits
 
         def find(index: Index) -> Hits:

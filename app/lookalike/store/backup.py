@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, MetaData, Table, delete, select
 
+from lookalike.store.collections import Collection
 from lookalike.store.tables import collections, keys, model_folder
 
 _BATCH_ROWS = 200  # A document may hold a megabyte.
@@ -47,6 +48,7 @@ def replace_all(source: Connection, target: Connection) -> Mapping[int, int]:
 
     new_ids: dict[int, int] = {}
     for row in chain.from_iterable(_batches(source, collections)):
+        row["restores"] = Collection(**row).restores_with_one_now()
         old_id = row.pop("id")
         added = target.execute(collections.insert().returning(collections.c.id), row)
         new_ids[old_id] = added.scalar_one()

@@ -1,8 +1,8 @@
 """A collection's row: its counters, settings and published model."""
 
 import time
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypedDict
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 from sqlalchemy.dialects import postgresql, sqlite
@@ -10,6 +10,12 @@ from sqlalchemy.dialects import postgresql, sqlite
 from lookalike.store.tables import collections as table
 
 _LONGEST_BACKOFF_SECONDS = 300
+
+
+class Restore(TypedDict):
+    old_era: int
+    last_revision: int  # that the backup held
+    new_era: int
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,27 @@ class Collection:
     failures: int = 0
     retry_at: float = 0
     pruned_revision: int = 0
+    restores: list[Restore] = field(default_factory=list)  # oldest first
+
+    @property
+    def era(self) -> int:
+        """A restore hands out revisions a second time, so a cursor also names their era."""
+        return self.restores[-1]["new_era"] if self.restores else self.id
+
+    def revision_at(self, era: int, revision: int) -> int | None:
+        """How much of this collection had been written at a cursor. None if it is another's."""
+        for restore in self.restores:
+            if era == restore["old_era"]:
+                return min(revision, restore["last_revision"])
+            if restore["old_era"] < era < restore["new_era"]:  # The restore undid all of that era.
+                return restore["last_revision"]
+        return revision if era == self.era else None
+
+    def restores_with_one_now(self) -> list[Restore]:
+        """The time tells the new era from those that the backup knows nothing of."""
+        new_era = max(int(time.time() * 1000), self.era + 1)
+        restore = Restore(old_era=self.era, last_revision=self.revision, new_era=new_era)
+        return [*self.restores, restore]
 
     @property
     def pending(self) -> int:

@@ -59,6 +59,7 @@ collections = Table(
     Column("retry_at", Double, nullable=False),
     # An index that is older than this revision cannot learn of every deletion since.
     Column("pruned_revision", BigInteger, nullable=False, server_default="0"),
+    Column("restores", JSON, nullable=False, server_default="[]"),  # See `Collection.era`.
     sqlite_autoincrement=True,
 )
 
