@@ -48,6 +48,7 @@ class Corpus:
     ) -> Self:
         languages = list(map(language_of, documents))
         tokens = analyser.tokenise(documents, languages)
+        locations = list(map(location_of, documents))
         long_fields = {"text"}
         return cls(
             ids=Strings.pack([document["id"].encode() for document in documents]),
@@ -57,10 +58,10 @@ class Corpus:
             marks=marks_of(documents, tokens, changes),
             words=TermCounts.of(tokens, len(documents), analyser.ngram_range),
             fields=Fields.of(documents),
-            locations=Column.of(map(location_of, documents), Location.to_bytes),
+            locations=Column.of(locations, Location.to_bytes),
             facts={
                 "level": Column.of(map(level_of, documents)),
-                "remote": Column.of(map(is_remote, documents)),
+                "remote": Column.of(map(is_remote, documents, locations)),
                 "language": Column.of(languages),
                 "pay": Column.of(map(pay_of, documents), _pay_json),
             },
@@ -99,6 +100,7 @@ class Corpus:
         return replace(self, words=words, cards=cards, fields=Fields.of([]))
 
     def learn_geography(self) -> Geography:
+        """Only once, so that a fit can start on it early."""
         return self._geography
 
     @cached_property

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from lookalike.documents import Document
-from lookalike.facts.location import location_of
+from lookalike.facts.location import Location, location_of
 from lookalike.facts.words import fold, opening_of, text_field, word_set, words_of
 
 _FIELDS = ("remote", "is_remote", "isRemote", "workplace_type", "workplaceType", "jobLocationType")
@@ -43,15 +43,18 @@ _TEXT_SAYS_REMOTE = re.compile(
 )
 
 
-def is_remote(document: Document) -> bool | None:
-    """True if the ad offers remote work, False if it rules it out, and None if it is silent."""
+def is_remote(document: Document, location: Location | None = None) -> bool | None:
+    """True if the ad offers remote work, False if it rules it out, and None if it is silent.
+
+    `location` is the document's own, if that has been read already.
+    """
     if not _FIELD_SET.isdisjoint(document):
         for name in _FIELDS:
             answer = _ANSWERS.get(str(document.get(name))[:20].lower())
             if answer is not None:
                 return answer
     title = text_field(document, "title")[:300]
-    answers = [_in_heading(title), *map(_in_place, location_of(document).texts)]
+    answers = [_in_heading(title), *map(_in_place, (location or location_of(document)).texts)]
     if True in answers or False in answers:
         return True in answers
     return _in_text(opening_of(document))
