@@ -10,6 +10,7 @@ from lookalike.errors import InvalidInput
 from lookalike.runtime.service import Service
 from lookalike.runtime.snapshot import Snapshot
 from lookalike.search.access import UNRESTRICTED, Access
+from lookalike.search.index import Index
 from lookalike.search.listing import Criteria, first_by_id
 from lookalike.store import collections, documents
 
@@ -79,9 +80,23 @@ def remove_matching(
             "DELETE /collections/{name} deletes everything"
         )
     ids = matching_ids(snapshot, criteria, access)
+    if snapshot.index is not None and ids:
+        _refuse_idle_exceptions(snapshot.index, criteria)
     with service.db.write() as connection:
         locked = collections.by_id(connection, snapshot.collection.id, locked=True)
         if locked is None:
             return 0
         rewritten = set(documents.changed_ids(connection, locked, snapshot.collection.revision))
         return documents.remove(connection, locked, [key for key in ids if key not in rewritten])
+
+
+def _refuse_idle_exceptions(index: Index, criteria: Criteria) -> None:
+    """Standard fields are known even while no document has them, and `!=` then spares none."""
+    for condition in criteria.conditions:
+        is_stored = not condition.field.startswith("facts.")
+        if condition.negated and is_stored and not index.kinds_of(condition.field):
+            raise InvalidInput(
+                f"No document has the field {condition.field!r}, so {condition.text!r} "
+                "would spare none; nothing was deleted",
+                "unknown_field",
+            )
