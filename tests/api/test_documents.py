@@ -232,3 +232,18 @@ def test_every_route_has_a_summary_and_an_example_that_works(sqlite_api):
     assert hit_ids(sqlite_api.get("/similar/1")) == ["2"]
     assert "//" not in sqlite_api.get("/docs").text
     assert sqlite_api.get("/docs/assets/swagger-ui-bundle.js").is_success
+
+
+@pytest.mark.parametrize("criterion", ["category!=care", "url!=x", "images!=0"])
+def test_a_bulk_delete_refuses_an_exception_that_spares_nothing(sqlite_api, criterion):
+    ok(sqlite_api.post("/documents", json=ads(6)))
+    detail = refusal(sqlite_api.delete("/documents", params={"filter": criterion}), 422)
+    assert "would spare none" in detail
+    assert ok(sqlite_api.delete("/documents?filter=company!=Firm 0")) == {"deleted": 5}
+
+
+def test_feedback_from_the_dawn_of_time_can_be_read_back(sqlite_api):
+    ok(sqlite_api.post("/documents", json=ads(1)))
+    item = {"user": "ann", "id": "0", "kind": "like", "at": "0001-01-01T00:00:00+01:00"}
+    ok(sqlite_api.post("/feedback", json=item))
+    assert ok(sqlite_api.get("/feedback/ann"))["items"][0]["at"] == "1970-01-01T00:00:00Z"

@@ -188,3 +188,9 @@ def test_a_scoped_key_holds_on_a_server_without_keys_too(sqlite_api):
 )
 def test_a_scope_that_cannot_be_kept_is_refused(sqlite_api, scope, named):
     assert named in refusal(sqlite_api.post("/keys", json={"name": "k", **scope}), 422)
+
+
+def test_a_patch_shows_no_closed_ad_to_a_key_that_may_not_read_it(board):
+    key = key_for(board, "read", "write", closed=False)
+    refusal(board.patch("/documents/3", json={}, headers=key), 404)
+    ok(board.patch("/documents/0", json={}, headers=key))

@@ -186,8 +186,9 @@ async def patch_document(
     collection: CollectionName = DEFAULT_COLLECTION,
 ) -> Response:
     body = await request.body()
+    open_only = "read" in grant.needs and not grant.access.closed  # The reply would show the ad.
     stored = await run_in_threadpool(
-        lambda: documents.patch(service, collection, id, parse_json(body), grant.guard)
+        lambda: documents.patch(service, collection, id, parse_json(body), grant.guard, open_only)
     )
     return json_reply(grant.shown(stored))
 

@@ -61,10 +61,7 @@ def write(
 def stored(service: Service, collection: str, document_id: str, open_only: bool = False) -> Stored:
     """With `open_only`, an expired or closed document is as unknown as one that never was."""
     with service.db.read() as connection:
-        found = _stored(connection, collections.get(connection, collection), document_id)
-    if open_only and not found.is_open(time.time()):
-        raise unknown_document(collection, document_id)
-    return found
+        return _stored(connection, collections.get(connection, collection), document_id, open_only)
 
 
 def get(service: Service, collection: str, document_id: str, open_only: bool = False) -> bytes:
@@ -73,7 +70,7 @@ def get(service: Service, collection: str, document_id: str, open_only: bool = F
 
 
 def body_of(connection: Connection, collection: Collection, document_id: str) -> bytes:
-    return _stored(connection, collection, document_id).body
+    return _stored(connection, collection, document_id, open_only=False).body
 
 
 def replace(
@@ -86,13 +83,18 @@ def replace(
 
 
 def patch(
-    service: Service, collection: str, document_id: str, payload: Any, guard: Guard | None = None
+    service: Service,
+    collection: str,
+    document_id: str,
+    payload: Any,
+    guard: Guard | None = None,
+    open_only: bool = False,
 ) -> bytes:
     """A JSON merge patch (RFC 7396): a null removes a field."""
     changes = _with_id(payload, document_id)
     with service.db.write() as connection:
         locked = collections.lock(connection, collection, create=False)
-        old = orjson.loads(body_of(connection, locked, document_id))
+        old = orjson.loads(_stored(connection, locked, document_id, open_only).body)
         if guard is not None:
             guard(old)
         for alias in TEXT_ALIASES:
@@ -139,11 +141,13 @@ def scan_stored(
         last = batch[-1].id
 
 
-def _stored(connection: Connection, collection: Collection, document_id: str) -> Stored:
-    found = documents.stored(connection, collection.id, _valid([document_id]))
-    if not found:
+def _stored(
+    connection: Connection, collection: Collection, document_id: str, open_only: bool
+) -> Stored:
+    found = documents.stored(connection, collection.id, _valid([document_id])).get(document_id)
+    if found is None or (open_only and not found.is_open(time.time())):
         raise unknown_document(collection.name, document_id)
-    return found[document_id]
+    return found
 
 
 def _guard_stored(

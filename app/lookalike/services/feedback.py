@@ -37,14 +37,15 @@ def record(
 ) -> tuple[int, list[str]]:
     """How many items were stored, and the ids that no document has.
 
-    Items without a time count as happening in their order.
+    Items without a time count as happening in their order. Times are kept between 1970 and now.
     """
     now = time.time()
     events = []
     for position, item in enumerate(items, 1 - len(items)):
         at = now + position * 1e-6
         if item.at is not None:
-            at = min(item.at.replace(tzinfo=item.at.tzinfo or UTC).timestamp(), now)
+            given = item.at.replace(tzinfo=item.at.tzinfo or UTC).timestamp()
+            at = min(max(given, 0), now)
         events.append((item.user, item.id, str(item.kind), at))
     ids = dict.fromkeys(item.id for item in items)
     with service.db.write() as connection:
