@@ -69,6 +69,7 @@ def create_app(config: Config | None = None) -> Gateway:
         lifespan=lifespan,
         dependencies=[Depends(authorise), Depends(refuse_unknown_parameters)],
         generate_unique_id_function=lambda route: route.name,
+        openapi_url=None,
         docs_url=None,
         redoc_url=None,
         strict_content_type=False,  # the gateway turns other sites' pages away

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+from lookalike.api.common import query_parameters
+from lookalike.main import ROUTERS
 from tests.support import lookalike, ok, sample_ads
 
 
@@ -23,3 +25,12 @@ def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-6000:] + result.stderr
     assert "unexpected error" not in server.log
+
+
+def test_the_query_parameters_that_are_taken_are_those_of_the_schema(sqlite_api):
+    paths = ok(sqlite_api.get("/openapi.json"))["paths"]
+    for route in (route for router in ROUTERS for route in router.routes):
+        for method in route.methods if route.include_in_schema else ():
+            listed = paths[route.path][method.lower()].get("parameters", ())
+            names = [each["name"] for each in listed if each["in"] == "query"]
+            assert list(query_parameters(route)) == names, route.path

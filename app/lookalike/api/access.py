@@ -69,8 +69,7 @@ async def authorise(request: Request) -> None:
         grant.require_somewhere(need)
         return
     # A route whose `collection` has no default works by an id or on the whole service.
-    schema = query_parameters(request).get("collection", {})
-    in_one = schema.get("default") == DEFAULT_COLLECTION
+    in_one = query_parameters(request.scope["route"]).get("collection") == DEFAULT_COLLECTION
     grant.require(need, collection_in(request.scope["query_string"]) if in_one else None)
 
 

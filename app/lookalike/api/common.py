@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from urllib.parse import unquote
 
 from fastapi import Body, Depends, Path, Query, Request, Response
+from fastapi.routing import APIRoute
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from lookalike.api.snapshots import Snapshots
@@ -58,18 +59,22 @@ SnapshotsDep = Annotated[Snapshots, Depends(_snapshots)]
 ServiceDep = Annotated[Service, Depends(_service)]
 
 
-def query_parameters(request: Request) -> dict[str, dict[str, Any]]:
-    """The schema of each query parameter that the request's route takes."""
-    operations = request.app.openapi()["paths"].get(request.scope["route"].path, {})
-    method = "get" if request.method == "HEAD" else request.method.lower()
-    parameters = operations.get(method, {}).get("parameters", ())
-    return {each["name"]: each["schema"] for each in parameters if each["in"] == "query"}
+def query_parameters(route: APIRoute) -> dict[str, Any]:
+    """With their defaults. The OpenAPI schema has them too, but takes long to build."""
+    defaults: dict[str, Any] = {}
+    for parameter in route.dependant.query_params:
+        members = {parameter.alias: parameter.field_info}
+        kind = parameter.field_info.annotation
+        if isinstance(kind, type) and issubclass(kind, BaseModel):
+            members = kind.model_fields
+        defaults |= {member.alias or name: member.default for name, member in members.items()}
+    return defaults
 
 
 async def refuse_unknown_parameters(request: Request) -> None:
     """A mistyped parameter that was ignored would give a wrong answer in silence."""
     if request.scope["query_string"] and request.scope["route"].include_in_schema:
-        known = query_parameters(request)
+        known = query_parameters(request.scope["route"])
         for name in request.query_params:
             if name not in known:
                 raise unknown_parameter(name, list(known))

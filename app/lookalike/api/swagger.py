@@ -1,10 +1,11 @@
 """The OpenAPI schema and Swagger UI, whose assets the service serves itself."""
 
+import threading
 from typing import Any
 
 from fastapi import FastAPI
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.routing import iter_route_contexts
 from fastapi.staticfiles import StaticFiles
 
@@ -42,11 +43,19 @@ def add_swagger(app: FastAPI) -> None:
 
     generate = app.openapi
     completed: dict[str, Any] = {}
+    building = threading.Lock()
 
     def schema() -> dict[str, Any]:
-        if not completed:
-            completed.update(_complete(generate(), app))
+        with building:
+            if not completed:
+                completed.update(_complete(generate(), app))
         return completed
+
+    # FastAPI's own route would build the schema on the event loop.
+    @app.get("/openapi.json", include_in_schema=False)
+    @public
+    def openapi() -> JSONResponse:
+        return JSONResponse(schema())
 
     app.openapi = schema  # type: ignore[method-assign]
 
