@@ -10,6 +10,7 @@ from lookalike.engine.settings import RankingWeights
 from lookalike.runtime.service import Service, unknown_document
 from lookalike.runtime.snapshot import Snapshot
 from lookalike.search import queries
+from lookalike.search.access import Access
 from lookalike.search.hits import Hits
 from lookalike.search.index import Index
 from lookalike.search.options import Examples, Options
@@ -37,8 +38,8 @@ class _Prepared(Generic[Asked]):
 
 def _prepare(snapshot: Snapshot, asked: Asked, grant: Grant) -> _Prepared[Asked]:
     collection = snapshot.collection
-    options = asked.with_profile(collection.settings.get("profiles", {}))
-    options.require(grant.access)
+    asked.require(grant.access)
+    options = _within(asked.with_profile(collection.settings.get("profiles", {})), grant.access)
     if options.exclude_seen_by or getattr(options, "user", None):
         grant.require("users", collection.name)
     seeds_from = None if options.seed_collection == collection.name else options.seed_collection
@@ -60,8 +61,20 @@ def _prepare(snapshot: Snapshot, asked: Asked, grant: Grant) -> _Prepared[Asked]
     )
 
 
+def _within(options: Asked, access: Access) -> Asked:
+    """A profile is the board's own, so it may narrow and order by any field, but shows no more."""
+    return _changed(
+        options,
+        fields=options.fields and list(filter(access.allows, options.fields)),
+        summary=list(filter(access.allows, options.summary)),
+        include_expired=options.include_expired and access.closed,
+    )
+
+
 def _changed(options: Asked, **changes: object) -> Asked:
     """A plain copy would keep what the options have cached."""
+    if all(getattr(options, name) == value for name, value in changes.items()):
+        return options
     given = {name: getattr(options, name) for name in options.model_fields_set}
     return options.checked(given | changes)
 
