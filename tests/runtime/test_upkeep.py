@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from lookalike.cli.common import finish
 from lookalike.runtime import fitting, queue, upkeep
 from lookalike.services import documents, models
 from lookalike.store import collections, tasks
@@ -142,3 +143,32 @@ def test_ads_that_closed_long_ago_are_purged(service):
     ):
         upkeep.prune(service, time.time() + days * DAY)
         assert service.collection("default").documents == left
+
+
+def test_a_command_purges_where_no_server_runs(service):
+    documents.add(service, "default", ads(6))
+    with service.db.write() as connection:
+        locked = collections.lock(connection, "default")
+        long_ago = time.time() - (stored_documents.CLOSED_DAYS + 1) * DAY
+        stored_documents.close(connection, locked, ["0", "1"], long_ago)
+    assert finish(service, models.refit(service, "default"))["documents"] == 4
+
+
+def test_import_after_import_does_not_put_off_a_fit_for_ever(service, monkeypatch):
+    monkeypatch.setattr(upkeep, "fit_is_due", lambda *_: True)
+    documents.add(service, "default", ads(6))
+    queue.start(service, "default", tasks.IMPORT, {})
+    for waited, kinds in ((0, [tasks.IMPORT]), (100, [tasks.IMPORT, tasks.FIT])):
+        with service.db.write() as connection:
+            locked = collections.lock(connection, "default")
+            collections.change(connection, locked, pending_since=time.time() - waited)
+        upkeep.start_fits(service)
+        assert [task.kind for task in active_tasks(service)] == kinds
+
+
+def test_a_deleted_ad_leaves_the_files_of_sqlite(service):
+    documents.add(service, "default", [*ads(6), {"id": "gone", "title": "Zanzibar keeper"}])
+    documents.remove(service, "default", ["gone"])
+    upkeep.prune(service, time.time())
+    for path in service.config.data_dir.glob("lookalike.db*"):
+        assert b"Zanzibar" not in path.read_bytes(), path

@@ -68,7 +68,7 @@ def progress_bar() -> "Progress":
 
 def finish(service: "Service", task: "Task") -> Any:
     """A task's result. It runs here, with any fit that it awaits, unless a server is quicker."""
-    from lookalike.runtime import queue
+    from lookalike.runtime import queue, upkeep
     from lookalike.services import background
     from lookalike.store import tasks
 
@@ -79,6 +79,8 @@ def finish(service: "Service", task: "Task") -> Any:
 
     if task.kind == tasks.FIT and not service.keeps_models() and queue.is_unattended(service, task):
         service.adopt_models()
+    if task.kind == tasks.FIT:
+        upkeep.catch_up(service)
     with background.runner(service, wanted=is_ours), progress_bar() as progress:
         bar = progress.add_task(task.kind, total=1)
         while not (state := queue.get(service, task.id)).finished:

@@ -12,6 +12,7 @@ from lookalike.store.collections import Collection
 from lookalike.store.database import Connection
 
 BULK_WRITES = 500
+LONGEST_DEFERRAL_SECONDS = 60  # An import that comes this long after a write lets its fit start.
 PRUNE_SECONDS = 60
 REPLACED_SECONDS = 5  # Every server has left a replaced model by then.
 UNCLAIMED_SECONDS = 600  # A file this fresh may be about to be named in the database.
@@ -87,18 +88,42 @@ def _turn(collection: Collection) -> tuple[bool, float]:
 
 def _busy(connection: Connection) -> set[int | None]:
     """The collections that have a fit already, or an import, whose speed a fit would halve."""
-    active = tasks.active(connection)
-    return {task.collection_id for task in active if task.kind in (tasks.FIT, tasks.IMPORT)}
+    return {task.collection_id for task in tasks.active(connection) if _holds_up(connection, task)}
+
+
+def _holds_up(connection: Connection, task: tasks.Task) -> bool:
+    """Import may follow import without end, while the model keeps the words of deleted ads."""
+    if task.kind != tasks.IMPORT or task.collection_id is None:
+        return task.kind == tasks.FIT
+    collection = collections.by_id(connection, task.collection_id)
+    if collection is None or not collection.pending:
+        return True
+    return task.created_at - collection.pending_since < LONGEST_DEFERRAL_SECONDS
 
 
 def prune(storage: Storage, now: float) -> None:
     """Old tasks, documents that closed long ago, tombstones, and the files that nothing needs."""
     with storage.db.write() as connection:
         tasks.prune(connection, now)
-    with storage.db.write() as connection:
-        documents.purge_closed(connection, now)
+    _purge_closed(storage, now)
     _prune_replaced(storage, now)
     _prune_task_files(storage, now)
+    storage.db.empty_log()
+
+
+def catch_up(storage: Storage) -> None:
+    """For commands that write, since there may be no server to prune a little every minute."""
+    if not storage.keeps_models():
+        return
+    now = time.time()
+    while _purge_closed(storage, now):
+        pass
+    prune(storage, now)
+
+
+def _purge_closed(storage: Storage, now: float) -> int:
+    with storage.db.write() as connection:
+        return documents.purge_closed(connection, now)
 
 
 def _prune_replaced(storage: Storage, now: float) -> None:

@@ -30,6 +30,7 @@ __all__ = ["Connection", "Database", "Stamp", "upsert"]
 # answer for this long, and a writer waits as long before it acknowledges, so none is served stale.
 POSTGRES_TRUST_SECONDS = 0.005
 _BUSY_SECONDS = 120
+_LOG_PATIENCE_MILLISECONDS = 100
 _POOL = {"pool_size": 5, "max_overflow": 15, "pool_timeout": _BUSY_SECONDS}
 # PostgreSQL's codes are for a lack of privilege, a read-only server, and no schema to create in.
 _REFUSALS = ("42501", "25006", "3F000", "SQLITE_NOTADB", "SQLITE_CORRUPT")
@@ -96,6 +97,18 @@ class Database:
                 with self.read() as connection:  # the pool reconnects, or says why it cannot
                     rows = connection.exec_driver_sql(query, (name,)).all()
         return Stamp(*rows[0]) if rows else None
+
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log keeps the old pages of deleted documents.
+
+        Writers wait meanwhile, so it gives up if a long read or write is in the way.
+        """
+        if not self.is_sqlite:
+            return
+        with self._availability(), self.engine.connect() as connection:
+            connection.detach()  # No other caller may get its short patience.
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_LOG_PATIENCE_MILLISECONDS}")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
 
     def close(self) -> None:
         with self._watcher_lock:
