@@ -1,5 +1,12 @@
 import json
 
+import numpy as np
+
+from lookalike import Recommender
+from lookalike.engine.marks import key_of
+from lookalike.engine.meanings import titles_of
+from lookalike.runtime import title_vectors
+from lookalike.services import evaluations
 from tests.evaluate.boards import misleading_titles, shuffled, views_within_trade_and_city
 from tests.support import ads, finished, lookalike, ok, refusal, settled
 
@@ -86,3 +93,23 @@ def test_tune_saves_only_what_is_better_and_only_when_told(sqlite_api, tmp_path)
     result, saved = tuned("--label", "trade", "--apply")
     assert (result["applied"], saved) == (True, result["weights"])
     assert settled(sqlite_api)["version"] == version
+
+
+def test_the_encoder_s_kept_vectors_take_part(make_api):
+    """No model has this name, so nothing can have been encoded again."""
+    api = make_api(encoder="kept", run_tasks=False)
+    documents = [each | {"title": f"post {each['id']}"} for each in shuffled(ads(90))]
+    ok(api.post("/documents", json=documents))
+    trades = {each["title"]: each["trade"] for each in documents}
+    titles = sorted(set(titles_of(Recommender.fit(documents).index.model)), key=key_of)
+    axes = ("nurse", "developer", "accountant", None)
+    vectors = [[127 * (trades.get(title) == axis) for axis in axes] for title in titles]
+    service = api.app.app.state.snapshots.service
+    np.savez(
+        title_vectors.path_of(service, service.collection("default").id),
+        encoder="kept",
+        keys=np.array(list(map(key_of, titles)), np.uint64),
+        vectors=np.array(vectors, np.int8),
+    )
+    result = evaluations.evaluate(service, "default", evaluations.EvaluationRequest(label="trade"))
+    assert result.precision > 0.8 > 0.45 > result.baseline.precision

@@ -25,11 +25,10 @@ class Meanings:
         self._known: TitleVectors | None = None
         self._has_leftovers = False
         self.lacking: list[str] = []
-        if encoder := storage.config.encoder:
-            stored = _load(self._path, encoder)
+        if (kept := stored(storage, collection_id)) is not None:
             self._titles = titles_of(model)
-            self._known = stored.only(self._titles)
-            self._has_leftovers = len(stored.keys) > len(self._known.keys)
+            self._known = kept.only(self._titles)
+            self._has_leftovers = len(kept.keys) > len(self._known.keys)
             self.lacking = self._known.lacking(self._titles)
 
     def model(self) -> Model:
@@ -64,12 +63,14 @@ def path_of(storage: Storage, collection_id: int) -> Path:
     return storage.model_path(f"titles-{collection_id}.npz")
 
 
-def _load(path: Path, encoder: str) -> TitleVectors:
-    """Empty if the file is missing, damaged or of another encoder."""
+def stored(storage: Storage, collection_id: int) -> TitleVectors | None:
+    """None without an encoder. Empty if the file is missing, damaged or of another encoder."""
+    if not (encoder := storage.config.encoder):
+        return None
     try:
-        with np.load(path) as stored:
-            if stored["encoder"] == encoder:
-                return TitleVectors(encoder, stored["keys"], stored["vectors"])
+        with np.load(path_of(storage, collection_id)) as arrays:
+            if arrays["encoder"] == encoder:
+                return TitleVectors(encoder, arrays["keys"], arrays["vectors"])
     except (FileNotFoundError, zipfile.BadZipFile, ValueError, EOFError):
         pass
     return TitleVectors(encoder)

@@ -14,7 +14,7 @@ from lookalike.evaluate import evaluation, tuning
 from lookalike.evaluate.bench import Bench, Progress, ranking_options, silent
 from lookalike.evaluate.evaluation import Evaluation
 from lookalike.evaluate.truths import Labels, NextViews, Truth, View, hidden_with, labels_of
-from lookalike.runtime import queue
+from lookalike.runtime import queue, title_vectors
 from lookalike.runtime.service import Service
 from lookalike.search.options import Options
 from lookalike.services import analyses, documents, models
@@ -134,7 +134,8 @@ def _bench(
     if collection.documents > MOST_DOCUMENTS:
         truth.notes.append(f"This is a sample of the collection's {collection.documents:,} ads.")
     progress(_FITTING_SHARE / 3, "Fitting a model")
-    return Bench.fit(truth, request.list_options, **collection.settings)
+    encoder = title_vectors.stored(service, collection.id)
+    return Bench.fit(truth, request.list_options, encoder=encoder, **collection.settings)
 
 
 def _sample(service: Service, collection: Collection, needed: set[str]) -> Iterator[Document]:
