@@ -81,7 +81,8 @@ class Notebook(Cosines):
             blocks = [whole, 0.7 * words.fit_transform(self.titles)]
             self._matrix = normalize(sparse.hstack(blocks, format="csr"))
         else:
-            self._letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4))
+            runs = (1, 2) if language == "zh" else (3, 4)  # A Chinese word has about two letters.
+            self._letters = TfidfVectorizer(analyzer="char_wb", ngram_range=runs)
             self._matrix = self._letters.fit_transform(self.titles)
 
     def to_row(self, row):
