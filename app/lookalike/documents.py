@@ -30,6 +30,8 @@ DAY_SECONDS = 86_400
 # Where an object keeps its name, best first, without letter case and punctuation.
 NAME_KEYS = ["name", "displayname", "companyname", "legalname", "label", "title", "rendered"]
 NAME_KEYS += ["text", "value", "nom", "libelle", "nombre", "nome", "nazwa"]
+# What JSON:API and GraphQL put around an object or a list.
+WRAPPER_KEYS = ("data", "attributes", "edges", "node", "nodes")
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -93,7 +95,7 @@ def name_of(value: object) -> str | None:
         return value.strip() or None
     if isinstance(value, dict):
         members = {_PUNCTUATION.sub("", key).lower(): member for key, member in value.items()}
-        value = [members[key] for key in NAME_KEYS if key in members]
+        value = [members[key] for key in (*NAME_KEYS, *WRAPPER_KEYS) if key in members]
     if isinstance(value, list):
         return next(filter(None, map(name_of, value)), None)
     return None

@@ -46,6 +46,7 @@ USUAL_NAMES = {
         "town jobcity locality stadt ort ville ciudad miasto location joblocation",
         "+cityname +addresslocality +municipality +locations +locationname +positionlocationdisplay"
         " +areaname +office +locationstext +lieutravail",
+        "+worklocation +primarylocation +officelocation +candidaterequiredlocation +jobgeo",
     ),
     "category": (
         "category",
@@ -70,10 +71,10 @@ USUAL_NAMES = {
     "expires_at": (
         "expiresat",
         "expirationdate expirydate expires expiry expiration validthrough validuntil closingdate"
-        " applicationdeadline deadline postuntil +applicationclosedate",
+        " applicationdeadline deadline postuntil +applicationclosedate +closeat",
     ),
     "lat": ("lat", "latitude"),
-    "lon": ("lon", "longitude lng"),
+    "lon": ("lon", "longitude lng +long"),
 }
 FIELDS = tuple(USUAL_NAMES)
 # A wrong guess at these spoils every result, so a tie is put to the user.
@@ -82,7 +83,9 @@ VITAL_FIELDS = ("id", "title", "text")
 _ENDINGS = {"title": "title", "text": "description"}
 # Inside another object these are that object's own, as in company.id and location.name.
 _OUTER_FIELDS = ("id", "title", "url", "price", "images")
-_OTHER_PARTIES = ("company", "employer", "contact", "author", "user", "recruiter", "embedded")
+_OTHER_PARTY = re.compile("company|employer|contact|author|users?$|recruiter|embedded")
+# As in secondaryLocations. These come after the ad's own place.
+FURTHER_PLACES = re.compile("(additional|secondary|other)_?(office|location|citie)s", re.IGNORECASE)
 
 _TIERS = {
     field: [tier.replace("+", "").split() for tier in tiers] for field, tiers in USUAL_NAMES.items()
@@ -165,7 +168,7 @@ def candidates(field: str, columns: Sequence[str], parents: Mapping[str, str] = 
     within = f"{best[0]}." if best and not is_doubtful(best[0]) else ""
     inner = {}
     for column in columns:
-        if column in parents and column.startswith(within):
+        if column in parents and column.startswith(within) and not FURTHER_PLACES.match(column):
             name = _plain(column.removeprefix(parents[column]))
             if usual_field(column) == field:
                 inner[column] = bare(column)
@@ -189,7 +192,7 @@ def _plain(column: str) -> str:
 
 def _is_about_another(field: str, name: str, parent: str) -> bool:
     """An employer has a city too, and anything has a description."""
-    if field != "company" and bare(parent).startswith(_OTHER_PARTIES):
+    if field != "company" and _OTHER_PARTY.match(bare(parent.partition(".")[0])):
         return True
     if field == "text":
         return not name.startswith(("job", "sections"))
@@ -210,7 +213,7 @@ def _best_named(field: str, names: Mapping[str, str], parents: Mapping[str, str]
         alike = [
             column
             for column, name in names.items()
-            if name.endswith(ending) and not name.startswith(_OTHER_PARTIES)
+            if name.endswith(ending) and not _OTHER_PARTY.match(name)
         ]
         plain = [c for c in alike if len(c.split()) <= 4 and c not in parents.values()]
         tiers.insert(-1, plain)

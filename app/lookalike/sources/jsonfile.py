@@ -13,9 +13,9 @@ from lookalike.errors import InvalidInput
 from lookalike.sources.columns import bare, listed
 from lookalike.sources.envelope import read_envelope
 from lookalike.sources.export import is_exported
-from lookalike.sources.layouts import is_job_posting, job_postings, reshaped
+from lookalike.sources.layouts import is_job_posting, job_postings, reshaped, resolve_references
 from lookalike.sources.limits import MAX_RECORD_BYTES
-from lookalike.sources.nesting import has_names, unwrapped
+from lookalike.sources.nesting import as_list, has_names, unwrapped
 from lookalike.sources.options import ReadOptions
 from lookalike.sources.records import Reading, Record, Row, Unreadable
 from lookalike.sources.source import Mended, Source, is_utf8
@@ -77,6 +77,8 @@ def _ads(item: Any, source: Source) -> list[Record | Unreadable]:
     """An item of a list is an ad, or else a page or a department with a list of its own."""
     if not isinstance(item, dict):
         return [Unreadable("it is not a JSON object")]
+    if ("@graph" in item or "@type" in item) and (postings := job_postings(item)):
+        return [reshaped(posting) for posting in postings]
     record = reshaped(item)
     if "title" in record or has_names(record.keys() - {"description"}):
         return [record]
@@ -93,12 +95,14 @@ def _decoded(text: str, source: Source, reading: Reading) -> Iterator[Any]:
     while (space := _SPACE.match(text, end)) and space.end() < len(text):
         value, end = _LENIENT.raw_decode(text, space.end())
         if isinstance(value, dict):
+            if "included" in value:
+                resolve_references(value)
             ads = _rows_of_table(value) or _take_ads(value, source)[1]
-            if ads is None and "@graph" in value:
-                ads = job_postings(value) or None
-            reading.is_lone = ads is None and not is_job_posting(value)
+            reading.is_lone = ads is None and not job_postings(value)
             value = [value] if ads is None else ads
-        yield from value if isinstance(value, list) else [value]
+        items = as_list(value)
+        is_graph = all(isinstance(item, dict) and item.keys() & ("@type", "@id") for item in items)
+        yield from (is_graph and job_postings(items)) or items
 
 
 def _streamed(source: Source) -> Iterator[Any]:
@@ -162,7 +166,7 @@ def _lists(holder: Record, path: Path) -> Iterator[tuple[Rank, Path, Record]]:
     plain = [key for key in holder if not isinstance(holder[key], dict | list)]
     is_titled = has_names(plain)
     for key, member in holder.items():
-        if bare(key).startswith(("error", "graph")):
+        if bare(key).startswith(("error", "graph", "included", "sections")):
             continue
         if isinstance(member, dict) and not is_titled and (rows := _rows_of_table(member)):
             member = holder[key] = rows

@@ -2,6 +2,7 @@
 
 import html
 import re
+from operator import is_not
 from typing import Any
 
 from lookalike.documents import name_of
@@ -12,7 +13,7 @@ from lookalike.sources.records import Record, Shaped
 from lookalike.sources.values import plain_name
 
 _MAX_DEPTH = 8
-_REFERRING = ("hiringOrganization", "jobLocation", "address", "geo", "baseSalary")
+_REFERRING = ("hiringOrganization", "jobLocation", "address", "geo", "baseSalary", "data")
 _CAPITAL = re.compile(r"(?=[A-Z])")
 # Each field, and the paths that may hold it.
 _PLACE = {
@@ -48,16 +49,28 @@ def is_job_posting(node: Record) -> bool:
 
 
 def job_postings(data: Any) -> list[Record]:
-    """The postings anywhere in JSON-LD, with what they refer to by @id filled in."""
+    """The postings anywhere in JSON-LD."""
+    return list(filter(is_job_posting, resolve_references(data)))
+
+
+def resolve_references(data: Any) -> list[Record]:
+    """Fill in what JSON-LD refers to by @id, and JSON:API by type and id. Gives every object."""
     nodes = _nodes(data, 0)
-    defined = {str(node["@id"]): node for node in sorted(nodes, key=len) if "@id" in node}
+    defined = {name: node for node in sorted(nodes, key=len) if (name := _reference(node))}
     for node in nodes:
         for key in _REFERRING:
             members = as_list(node.get(key))
-            ids = [str(each.get("@id") if isinstance(each, dict) else each) for each in members]
-            if defined.keys() & ids:
-                node[key] = list(map(defined.get, ids, members))
-    return list(filter(is_job_posting, nodes))
+            found = [defined.get(_reference(member), member) for member in members]
+            if any(map(is_not, found, members)):
+                node[key] = found if isinstance(node[key], list) else found[0]
+    return nodes
+
+
+def _reference(node: Any) -> str:
+    if not isinstance(node, dict):
+        return str(node)
+    is_resource = "type" in node and "id" in node
+    return f"{node['type']}/{node['id']}" if is_resource else str(node.get("@id", ""))
 
 
 def _nodes(data: Any, depth: int) -> list[Record]:

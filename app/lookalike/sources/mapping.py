@@ -13,7 +13,7 @@ from lookalike.sources import columns, export, values
 from lookalike.sources.dates import date_before
 from lookalike.sources.envelope import MADE_AT
 from lookalike.sources.limits import MAX_COLUMNS
-from lookalike.sources.nesting import flattened, joined
+from lookalike.sources.nesting import as_list, flattened, joined
 from lookalike.sources.numbers import tidy_number
 from lookalike.sources.options import ReadOptions
 from lookalike.sources.plans import Plan, Planner, Step
@@ -89,7 +89,10 @@ class Mapper:
         document = self.latest = {name: flat[name] for name in plan.as_sent}
         self._convert(plan.steps, flat, document)
         if plan.sections:
-            document["text"] = joined([document.get("text"), *map(flat.get, plan.sections)])
+            _add_sections(document, plan, flat)
+        for column in plan.places:
+            places = [*as_list(document.get("city")), *as_list(flat[column])]
+            document.setdefault("cities", list(filter(None, map(values.parse_line, places))))
         if plan.has_pay:
             self._add_price(document, plan.found.get("salary", ""))
         is_titled_only = document.keys().isdisjoint(("text", *TEXT_ALIASES))
@@ -170,3 +173,15 @@ class Mapper:
     def _show(self, found: Mapping[str, str]) -> None:
         for field, column in found.items():
             self._report.mapping.setdefault(field, valid_text(column))
+
+
+def _add_sections(document: Document, plan: Plan, flat: Record) -> None:
+    """A full description is continued only by HTML, which was written as part of the same page."""
+    column = plan.found["text"]
+    name = column if column in plan.as_sent else "text"
+    text = joined(document.get(name))
+    parts = [joined(flat[section]) for section in plan.sections]
+    if text and not columns.is_vague(column.rpartition(".")[2]):
+        parts = [part for part in parts if "</" in part and part not in text]
+    if any(parts):
+        document[name] = joined([text, *parts])

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from lookalike.documents import WRAPPER_KEYS, name_of
 from lookalike.sources.columns import bare, is_vague, usual_field
 from lookalike.sources.limits import MAX_COLUMNS
 from lookalike.sources.records import Record
@@ -31,8 +32,22 @@ def unwrapped(record: Record, depth: int = 0) -> Record:
         if usual_field(key) is None or is_vague(key):
             inner = unwrapped(record[key], depth + 1)
             if has_names(inner, vague_too=len(objects) == 1):
-                return {name: record[name] for name in record if name != key} | inner
+                outer = {name: record[name] for name in record if name != key}
+                if isinstance(outer.get("relationships"), dict):
+                    outer = outer.pop("relationships") | outer
+                return {name: _unboxed(value) for name, value in (outer | inner).items()}
     return record
+
+
+def _unboxed(value: Any, depth: int = 0) -> Any:
+    """{"edges": [{"node": {"name": "Leeds"}}]} as [{"name": "Leeds"}]."""
+    if isinstance(value, list) and depth < _MAX_DEPTH:
+        return [_unboxed(member, depth + 1) for member in value]
+    if isinstance(value, dict) and name_of(value | dict.fromkeys(WRAPPER_KEYS)) is None:
+        for key in WRAPPER_KEYS:
+            if isinstance(value.get(key), dict | list) and depth < _MAX_DEPTH:
+                return _unboxed(value[key], depth + 1)
+    return value
 
 
 def flattened(record: Record) -> tuple[Record, dict[str, str]]:
@@ -70,6 +85,10 @@ def as_list(value: Any) -> list[Any]:
 
 def _members(value: Any) -> Record:
     if isinstance(value, dict):
+        if value.get("type") == "Point":  # GeoJSON
+            return value | dict(
+                zip(("lon", "lat"), as_list(value.get("coordinates")), strict=False)
+            )
         return value
     members: Record = {}
     for item in value:

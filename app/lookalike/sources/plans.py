@@ -17,6 +17,7 @@ from lookalike.sources.values import Parser
 _PAY = re.compile(r"salar|(^|_)(pay|wage)(_|$)|compensation|remuneration|m(in|ax)_amount")
 _MONEY = re.compile(r"(^|_)(salary|pay|wage|price|amount|rent|compensation)(_|$)|^salary")
 _CODE = re.compile(r"(zip|post(al)?)code|phone|(^|_)(zip|plz|tel|fax|id|code|ref|identifier)(_|$)")
+_PLACE_NAME = re.compile("(city|name|location|office)$")
 _SECTION = re.compile(r"(responsibilit|requirement|qualification)(y|ies|s|summary)|(major)?duties$")
 
 
@@ -35,6 +36,7 @@ class Plan(NamedTuple):
     as_sent: list[str]  # the keys of JSON that POST /documents would take, which stay as they are
     repairs: list[Step]  # for those of them that it may refuse
     sections: list[str]  # the columns that continue the text
+    places: list[str]  # those that name further places
     has_pay: bool
 
 
@@ -64,7 +66,7 @@ class Planner:
         if not self._is_typed and found.get("salary") in members:
             del found["salary"]
         has_pay = "price" not in (*found, *self._settled) and any(map(_is_pay, [*found, *names]))
-        plan = Plan(dict(found), [], [], [], [], has_pay)
+        plan = Plan(dict(found), [], [], [], [], [], has_pay)
 
         for field, column in found.items():
             is_own = column == field or (field == "text" and column in TEXT_ALIASES)
@@ -80,7 +82,13 @@ class Planner:
         leaves = [name for name in names if name not in members and not name.startswith(prose)]
         # JSON keeps its objects whole, and XML is kept by its leaves: <salary><min> is salary_min.
         self._keep(plan, list(record) if self._is_typed else leaves, members, is_document)
-        if "text" not in self._settled and columns.is_vague(_leaf(found.get("text", "summary"))):
+        for name in leaves if self._is_typed else ():
+            if _is_stray_pay(name, parents) and _pay_name(name) not in record:
+                plan.steps.append(Step(name, _pay_name(name), values.parse_other))
+        further = [name for name in leaves if columns.FURTHER_PLACES.match(name)]
+        named = [n for n in further if n not in parents or _PLACE_NAME.search(columns.bare(n))]
+        plan.places.extend(named[:1])
+        if "text" not in self._settled and found.get("text") != "text":
             plan.sections.extend(n for n in leaves if _SECTION.match(columns.bare(_leaf(n))))
         if plan.sections:
             plan.found.setdefault("text", plan.sections[0])
@@ -154,7 +162,9 @@ class Planner:
             whole_column = partial(self._whole_column, column)
             parser: Parser
             if is_date:
-                parser = values.DateParser(column, self._options.dates, whole_column)
+                parser = values.DateParser(
+                    column, self._options.dates, whole_column, self._all_dates
+                )
             else:
                 parser = numbers = values.NumberParser(column, self._options.decimal, whole_column)
                 numbers.separated_by_commas = self._reading.about.get("separator") == ","
@@ -165,6 +175,23 @@ class Planner:
         for row, record in self._reading.rows():
             if isinstance(record, dict):
                 yield row, (record if column in record else flattened(record)[0]).get(column)
+
+    def _all_dates(self) -> Iterator[tuple[int, Any]]:
+        for row, record in self._reading.rows():
+            for column, value in record.items() if isinstance(record, dict) else ():
+                if columns.usual_field(column) in DATE_FIELDS:
+                    yield row, value
+
+
+def _is_stray_pay(column: str, parents: Mapping[str, str]) -> bool:
+    """A part of the salary among other fields, as in meta._job_salary_currency."""
+    parent = parents.get(column, ".")
+    is_own = not ("." in parent or _is_pay(parent) or columns.usual_field(parent))
+    return is_own and _pay_name(column).startswith("salary_")
+
+
+def _pay_name(column: str) -> str:
+    return columns.field_name(_leaf(column)).removeprefix("job_")
 
 
 def _leaf(column: str) -> str:

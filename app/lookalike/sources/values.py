@@ -157,11 +157,11 @@ class ColumnParser:
     option: str
     readings: Callable[[str], Mapping[Any, Any]]
 
-    def __init__(self, column: str, style: str | None, whole_column: WholeColumn) -> None:
+    def __init__(self, column: str, style: str | None, *evidence: WholeColumn) -> None:
         self._column = column
         self._style = style
         self._stated = style is not None
-        self._whole_column = whole_column
+        self._evidence = evidence  # the column, and then others that are written like it
 
     def __call__(self, value: Any) -> Any:
         text = _one(value)
@@ -182,12 +182,16 @@ class ColumnParser:
     def fallback_style(self, text: str) -> str | None:
         return None
 
-    def _find_style(self, text: str, readings: Mapping[str, Any]) -> str:
+    def _proofs(self, cells: WholeColumn) -> dict[str, str]:
         proofs: dict[str, str] = {}
-        for row, value in self._whole_column():
-            other = _one(value) if not isinstance(value, int | float) else None
-            if other and len(styles := self.readings(other)) == 1:
-                proofs.setdefault(next(iter(styles)), f"{other!r} in row {row}")
+        for row, value in cells():
+            text = _one(value) if not isinstance(value, int | float) else None
+            if text and len(styles := self.readings(text)) == 1:
+                proofs.setdefault(next(iter(styles)), f"{text!r} in row {row}")
+        return proofs
+
+    def _find_style(self, text: str, readings: Mapping[str, Any]) -> str:
+        proofs = next(filter(None, map(self._proofs, self._evidence)), {})
         if len(proofs) == 1:
             return next(iter(proofs))
         if not proofs and (fallback := self.fallback_style(text)):
