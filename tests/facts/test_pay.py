@@ -121,3 +121,18 @@ def test_the_fields_come_before_the_title_and_the_title_before_the_text():
     document = {"title": "Tutor $18-20/hr", "text": "Salary: $50,000"}
     assert pay_of(document).max == 20
     assert pay_of(document | {"salary": "$60k"}).max == 60_000
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"salaryInformation": {"min": 2000, "max": 3000, "type": "monthly"}},
+        {"salaryinformation_min": 2000, "salaryinformation_max": 3000, "salary_period": "month"},
+        {"job_min_salary": 2000, "job_max_salary": 3000, "job_salary_period": "MONTH"},
+        {"monthlySalaryMin": "2000", "monthlySalaryMax": "3000"},
+        {"min-salary": 2000, "max-salary": 3000, "salary-time-unit": "monthly"},
+        {"salaire": {"libelle": "Mensuel de 2000 Euros à 3000 Euros"}},
+    ],
+)
+def test_the_names_that_feeds_give_to_pay(fields):
+    assert stated_pay_of(fields).yearly == 30_000

@@ -15,14 +15,15 @@ _LONGEST_SALARY = 300
 # Field names are compared without case or punctuation.
 _SALARY_FIELD = re.compile(
     r"(?:base|position)?(?P<period>annual|yearly|monthly|daily|hourly)?"
-    r"(?:salary|pay|compensation|remuneration|wage|(?<=ly)rate)s?(?:range|text|rate|raw)?"
+    r"(?:salary|salaire|salario|gehalt|pay|compensation|remuneration|wage|(?<=ly)rate)s?"
+    r"(?:range|text|rate|raw|information|info|details)?"
 )
 _PARTS = {
     "low": "min minimum from minvalue minamount minimumrange low rangefrom minsalary minimumsalary",
     "high": "max maximum to maxvalue maxamount maximumrange high rangeto maxsalary maximumsalary",
-    "value": "value amount",
+    "value": "value amount libelle scrapeablecompensationsalarysummary",
     "currency": "currency currencycode",
-    "period": "period interval unittext unit frequency rateintervalcode type per",
+    "period": "period interval unittext unit timeunit frequency rateintervalcode type per",
 }
 _PART_OF_KEY = {key: part for part, keys in _PARTS.items() for key in keys.split()}
 # At the top of a document, a bare "from" or "type" is about something else.
@@ -51,12 +52,14 @@ def _pay_fields(names: tuple[str, ...]) -> list[tuple[str, str, str | None]]:
     """The fields that speak of pay, with the part that each gives and the period in its name."""
     fields = []
     for name in names:
-        key = _key(name)
+        key = _key(name).removeprefix("job")
         rest = key.removeprefix("salary").removeprefix("pay")
         if found := _SALARY_FIELD.fullmatch(key):
             fields.append((name, "value", found["period"]))
         elif rest in _PART_OF_KEY and (rest != key or _BARE_KEY.fullmatch(key)):
             fields.append((name, _PART_OF_KEY[rest], None))
+        elif (found := _SALARY_FIELD.match(key)) and key[found.end() :] in _PART_OF_KEY:
+            fields.append((name, _PART_OF_KEY[key[found.end() :]], found["period"]))
     return fields
 
 
