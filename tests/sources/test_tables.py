@@ -240,12 +240,24 @@ def test_a_workbook_keeps_its_types(read):
     assert (about["sheet"], about["sheets"]) == ("Ads", ["Notes", "Ads"])
 
 
+def test_a_stray_cell_in_the_far_corner_is_only_a_rejected_row(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Ads=[["id", "title"], [7, "Chef"]])))
+    book["Ads"]["XFD100000"] = "x"
+    book.save(file := io.BytesIO())
+    result = read(file.getvalue(), "ads.xlsx")
+    assert result.documents == [{"id": "7", "title": "Chef"}]
+    assert [rejection["row"] for rejection in result.report.rejections] == [100_000]
+
+
 def test_an_opendocument_spreadsheet(read):
     def row(*texts):
         cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
         return f"<table:table-row>{''.join(map(cell.format, texts))}</table:table-row>"
 
-    table = f'<table:table table:name="Ads">{row("id", "title")}{row("7", "Café")}</table:table>'
+    gap = '<table:table-row table:number-rows-repeated="1000000">'
+    gap += "<table:table-cell/></table:table-row>"
+    rows = row("id", "title") + row("7", "Café") + gap + row(*[""] * 200, "stray")
+    table = f'<table:table table:name="Ads">{rows}</table:table>'
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")

@@ -25,7 +25,8 @@ def read_table(format: str, lines: Lines, options: ReadOptions, row_names: bool 
     top = top_rows(lines)
     if not top:
         raise InvalidInput("the file has no rows", "empty_file")
-    width = max(len(cells) for _, cells in top)
+    place = 0 if options.no_header else find_header([cells for _, cells in top], options)
+    width = max(len(cells) for _, cells in top) if options.no_header else len(top[place][1])
     if width > MAX_COLUMNS:
         raise TooLarge(f"a table may have at most {MAX_COLUMNS:,} columns, not {width:,}")
 
@@ -35,7 +36,6 @@ def read_table(format: str, lines: Lines, options: ReadOptions, row_names: bool 
         reading.columns = [str(place) for place in range(1, width + 1)]
         return reading
 
-    place = find_header([cells for _, cells in top], options)
     header_row, header = top[place][0], list(top[place][1])
     reading.columns = _column_names(header)
     if row_names:
@@ -99,8 +99,9 @@ def _rows(reading: Reading, lines: Lines, header_row: int, header: Cells) -> Ite
                 reading.cut_short = True
                 note = f"Some rows, first row {row}, end early; the rest was taken as empty"
                 reading.notes.setdefault("short", note)
-            unnamed = [f"column {place}" for place in range(width + 1, len(cells) + 1)]
-            yield row, dict(zip_longest([*columns, *unnamed], cells, fillvalue=""))
+            beyond = enumerate(cells[width:], width + 1)
+            unnamed = {f"column {place}": cell for place, cell in beyond if cell != ""}
+            yield row, dict(zip_longest(columns, cells[:width], fillvalue="")) | unnamed
         else:
             hint = "a value that holds the separator must be in double quotes"
             yield row, Unreadable(f"it has {len(cells)} cells under {width} column names; {hint}")

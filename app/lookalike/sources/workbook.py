@@ -1,10 +1,13 @@
 """Workbooks (xlsx, xls and ods) and Parquet files."""
 
 import io
+import re
+import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import partial, reduce
+from typing import Any
 
 import orjson
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -18,16 +21,27 @@ from lookalike.sources.records import Reading, Row
 from lookalike.sources.source import Source, check_expansion
 from lookalike.sources.table import Cells, known_names, read_table, top_rows
 
+# calamine holds a sheet as a full grid, so one stray cell far away would cost gigabytes.
+_MOST_GRID_CELLS = 5_000_000
+_XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
+_XLSX_EXTENT = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+_ODS_GAP = re.compile(
+    rb'(?<=number-rows-repeated=")\d{4,}(?="[^<>]*>(\s*<[^<>]*/>)*+\s*</table:table-row>)'
+)
+
 
 def read_workbook(source: Source, options: ReadOptions) -> Reading:
     with _refusing("workbook", CalamineError, zipfile.BadZipFile):
-        book = CalamineWorkbook.from_filelike(_unpacked(source))
+        file = _without_gaps(_unpacked(source))
+        book = CalamineWorkbook.from_filelike(file)
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         wanted = options.sheet and find_column(book.sheet_names, options.sheet)
-        sheets = {
-            name: partial(_lines, book.get_sheet_by_name(name, load_merged_cells=False))
-            for name in ([wanted] if wanted else visible)
-        }
+        names = [wanted] if wanted else visible
+        if _may_be_vast(file):
+            sheets = {name: partial(_streamed, file, name) for name in names}
+        else:
+            load = partial(book.get_sheet_by_name, load_merged_cells=False)
+            sheets = {name: partial(_held, load(name)) for name in names}
     if options.sheet and not wanted:
         cause = f"there is no sheet {options.sheet!r}. The sheets are {listed(visible)}"
         raise NeedsOption(cause, "unknown_sheet", ("sheet", "NAME"), choices=visible)
@@ -75,14 +89,61 @@ def _unpacked(source: Source) -> io.BytesIO:
     return file
 
 
-def _lines(sheet: CalamineSheet) -> Iterator[tuple[int, Cells]]:
-    if sheet.start is None:
-        return
-    for row, cells in enumerate(sheet.iter_rows(), 1):
+def _parts(file: io.BytesIO) -> list[str]:
+    return zipfile.ZipFile(file).namelist() if bytes(file.getbuffer()[:2]) == b"PK" else []
+
+
+def _without_gaps(file: io.BytesIO) -> io.BytesIO:
+    """An ods file with each run of a thousand or more empty rows made one row."""
+    if "content.xml" in (parts := _parts(file)):
+        original, file = zipfile.ZipFile(file), io.BytesIO()
+        with zipfile.ZipFile(file, "w") as copy:
+            for part in parts:
+                copy.writestr(part, _ODS_GAP.sub(b"1", original.read(part)))
+    file.seek(0)
+    return file
+
+
+def _may_be_vast(file: io.BytesIO) -> bool:
+    """Whether a sheet of an xlsx file states a large extent, or none."""
+    for part in filter(_XLSX_SHEET.fullmatch, _parts(file)):
+        with zipfile.ZipFile(file).open(part) as sheet:
+            extent = _XLSX_EXTENT.search(sheet.read(4096))
+        if not extent or _width(extent[1]) * int(extent[2]) > _MOST_GRID_CELLS:
+            return True
+    return False
+
+
+def _width(letters: bytes) -> int:
+    return reduce(lambda width, letter: width * 26 + letter - ord("@"), letters, 0)
+
+
+def _held(sheet: CalamineSheet) -> Iterator[tuple[int, Cells]]:
+    if sheet.start is not None:
+        margin = [""] * sheet.start[1]  # It leaves out empty first columns.
+        yield from _filled(margin + cells for cells in sheet.iter_rows())
+
+
+def _streamed(file: io.BytesIO, name: str) -> Iterator[tuple[int, Cells]]:
+    import openpyxl  # slow to import
+
+    warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
+    with _refusing("workbook", Exception):  # It has no error class of its own.
+        sheet = openpyxl.load_workbook(file, read_only=True, data_only=True)[name]
+        sheet.reset_dimensions()
+        yield from _filled(list(map(_as_held, row)) for row in sheet.values)
+
+
+def _as_held(cell: Any) -> Any:
+    return cell.replace("_x000D_", "\r") if isinstance(cell, str) else "" if cell is None else cell
+
+
+def _filled(rows: Iterable[list[Any]]) -> Iterator[tuple[int, Cells]]:
+    for row, cells in enumerate(rows, 1):
         while cells and isinstance(cells[-1], str) and not cells[-1].strip():
             cells.pop()
         if cells:
-            yield row, [""] * sheet.start[1] + cells  # it leaves out empty first columns
+            yield row, cells
 
 
 @contextmanager
