@@ -86,6 +86,7 @@ def import_ads(
     delay: Annotated[float, _web(min=0, max=600, help="Seconds between requests.")] = 1,
 ) -> None:
     """Import ads from CSV, workbooks, Parquet, JSON, XML feeds, job boards, pages and text."""
+    from lookalike.runtime import upkeep
     from lookalike.services import imports
     from lookalike.sources.intake import Intake
     from lookalike.sources.locate import locate
@@ -124,6 +125,8 @@ def import_ads(
                     yield source
 
             report = imports.run(service, target, intake, watched(), show_progress)
+            if not dry_run:
+                upkeep.catch_up(service)
     except imports.ImportFailed as failure:
         if as_json:
             error = {"code": failure.code, "detail": failure.detail, **failure.question}
