@@ -25,6 +25,7 @@ TEXT_ALIASES = ("description", "body")
 # Each number field comes with its largest size.
 NUMBER_FIELDS = {"price": math.inf, "images": math.inf, "lat": 90, "lon": 180}
 DATE_FIELDS = ("posted_at", "expires_at")
+_RULED_FIELDS = frozenset(["id", "title", *NUMBER_FIELDS, *DATE_FIELDS])
 DAY_SECONDS = 86_400
 
 # Where an object keeps its name, best first, without letter case and punctuation.
@@ -125,6 +126,10 @@ def check_document(raw: object) -> Checked:
     document: Document = {}
     budget = [MAX_VALUES]
     for name, value in raw.items():
+        is_text = type(value) is str and "\0" not in value and "\0" not in name
+        if is_text and name not in _RULED_FIELDS:  # Most fields are, and need no more checks.
+            document[name] = value
+            continue
         try:
             if name != "id" or value is not None:
                 document[_clean(name, 0, budget)] = _check_field(name, value, budget)

@@ -123,13 +123,38 @@ REPLIES = {
                 "Places": [{"CityName": "Leeds"}],
                 "Remuneration": [{"Description": "Per Hour"}],
                 "FormattedDescription": [{"Label": "Teaser"}],
-                "Details": {"JobSummary": "Cook"},
+                "UserArea": {"Details": {"JobSummary": "Cook"}},
             },
         }
     ],
     "a text in two forms": [
         PLAIN | {"description": {"text": "Cook", "html": "<p>Cook</p>"}, "hq": {"city": "York"}}
     ],
+    "relations": {
+        "data": [
+            {
+                "id": "7",
+                "type": "jobs",
+                "attributes": {"title": "Chef", "body": "Cook"},
+                "relationships": {
+                    "company": {"data": {"type": "companies", "id": "1"}},
+                    "locations": {"data": [{"type": "places", "id": "1"}]},
+                },
+            }
+        ],
+        "included": [
+            {"type": "companies", "id": "1", "attributes": {"name": "Acme"}},
+            {"type": "places", "id": "1", "attributes": {"name": "Head office", "city": "Leeds"}},
+        ],
+    },
+    "boxed fields": [{"node": PLAIN | {"location": {"edges": [{"node": {"name": "Leeds"}}]}}}],
+    "one ad with titled sections": {
+        "id": 7,
+        "name": "Chef",
+        "company": "Acme",
+        "city": "Leeds",
+        "jobAd": {"sections": {"jobDescription": {"text": "Cook"}, "perks": {"title": "Perks"}}},
+    },
     "prefixed": [{f"job_{name}": value for name, value in CHEF.items()}],
     "references": {
         "@graph": [
@@ -155,6 +180,43 @@ def test_the_ad_is_found_however_it_is_wrapped(read, shape):
     result = read(json.dumps(REPLIES[shape]), "a.json")
     assert [fields(ad, CHEF) for ad in result.documents] == [CHEF]
     assert not result.report.incomplete
+
+
+GRAPH = REPLIES["references"]["@graph"]
+
+
+@pytest.mark.parametrize(
+    ("data", "name"),
+    [
+        (GRAPH, "a.json"),
+        ({"@graph": GRAPH}, "a.jsonl"),
+        ({"@type": "ItemList", "itemListElement": [{"item": node} for node in GRAPH]}, "a.json"),
+    ],
+)
+def test_only_the_postings_of_linked_data_are_ads(read, data, name):
+    assert [fields(ad, CHEF) for ad in read(json.dumps(data), name).documents] == [CHEF]
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        ({"secondaryLocations": [{"location": "York"}]}, {"cities": ["Leeds", "York"]}),
+        ({"geo": {"type": "Point", "coordinates": [-1.55, 53.8]}}, LEEDS),
+        ({"requirements": "<p>Knives</p>"}, {"text": "Cook\n<p>Knives</p>", "description": None}),
+        ({"requirements": "Degree"}, {"text": "Cook"}),
+        ({"meta": {"_job_salary": "900", "_job_salary_unit": "WEEK"}}, {"price": 46800}),
+        ({"date": "01/12/2026", "expires": "25/03/2027"}, {"posted_at": "2026-12-01"}),
+    ],
+)
+def test_what_an_ad_says_elsewhere(read, more, expected):
+    [ad] = read(json.dumps([PLAIN | more]), "a.json").documents
+    assert fields(ad, expected) == expected
+
+
+def test_a_further_office_follows_the_ads_own(read):
+    offices = "<office>Kiel</office><additionalOffices><office>Bonn</office></additionalOffices>"
+    [ad] = read(f"<jobs><job><name>Koch</name>{offices}</job></jobs>", "a.xml").documents
+    assert (ad["city"], ad["cities"]) == ("Kiel", ["Kiel", "Bonn"])
 
 
 def test_ads_that_are_keyed_instead_of_listed(read):

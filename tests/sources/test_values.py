@@ -1,6 +1,6 @@
 import pytest
 
-from lookalike.sources.dates import date_readings, read_utc_iso
+from lookalike.sources.dates import date_readings
 from lookalike.sources.numbers import number_readings
 from lookalike.sources.options import NeedsOption
 
@@ -70,13 +70,6 @@ def test_dates_with_one_meaning(text, date):
 )
 def test_what_is_no_whole_date(text):
     assert date_readings(text) == {}
-
-
-@pytest.mark.parametrize("clock", ["", "T00:00:00", " 00:00:00.000", "T00:00:00.5", " 09:30:01"])
-@pytest.mark.parametrize("zone", ["", "Z", "+00:00"])
-def test_the_short_cut_for_iso_dates_agrees_with_the_long_way(clock, zone):
-    text = "2027-01-31" + clock + (clock and zone)
-    assert read_utc_iso(text) == date_readings(text)["day-first"]
 
 
 def dates(*values):

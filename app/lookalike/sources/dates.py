@@ -7,12 +7,11 @@ from typing import Any
 
 from dateutil import parser
 
+from lookalike.documents import to_timestamp
 from lookalike.sources.options import DateOrder
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
-_UTC_ISO = re.compile(
-    r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(\.\d{1,6})?(Z|\+00:00)?)?", re.ASCII
-)
+_WRITTEN = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?")
 _LONGEST = 60
 _COUNT = re.compile(r"\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?:[A-Za-z]+,? )?(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)\b(.*)")
@@ -29,21 +28,13 @@ def write_moment(moment: datetime) -> str:
     """A bare date stays a date. A time is given in UTC, as one without a zone is taken to be."""
     if moment.tzinfo is None and moment.time() == time():
         return moment.date().isoformat()
-    utc = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    return utc.isoformat(timespec="seconds") + "Z"
+    utc = moment.astimezone(UTC) if moment.tzinfo else moment
+    return utc.isoformat()[:19] + "Z"
 
 
-def read_utc_iso(text: str) -> str | None:
-    """What `date_readings` would give for the usual export, several times faster."""
-    if not (match := _UTC_ISO.fullmatch(text)):
-        return None
-    try:
-        datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    day, clock, fraction, zone = match.groups()
-    is_bare = clock is None or (clock == "00:00:00" and not zone and not float(fraction or 0))
-    return day if is_bare else f"{day}T{clock}Z"
+def is_written(text: str) -> bool:
+    """Whether `write_moment` would give this very text, as it does for the usual export."""
+    return _WRITTEN.fullmatch(text) is not None and to_timestamp(text) is not None
 
 
 def date_readings(text: str) -> dict[DateOrder, str]:
@@ -87,10 +78,10 @@ def _readings(text: str) -> dict[DateOrder, str]:
 
 def _read(text: str) -> str | None:
     try:
-        if _COUNT.fullmatch(text):
-            moment = _from_count(text)
-        elif _ISO.match(text):
+        if _ISO.match(text):
             moment = _from_iso(text)
+        elif _COUNT.fullmatch(text):
+            moment = _from_count(text)
         else:
             moment = _from_words(text)
         return write_moment(moment) if moment else None
@@ -99,10 +90,10 @@ def _read(text: str) -> str | None:
 
 
 def _from_iso(text: str) -> datetime | None:
-    datetime.fromisoformat(text[:10])  # the lenient parser would swap an impossible month and day
     try:
         return datetime.fromisoformat(text)
     except ValueError:
+        datetime.fromisoformat(text[:10])  # The lenient parser would swap a 13th month and its day.
         return _from_words(text)
 
 

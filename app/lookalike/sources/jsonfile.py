@@ -13,7 +13,7 @@ from lookalike.errors import InvalidInput
 from lookalike.sources.columns import bare, listed
 from lookalike.sources.envelope import read_envelope
 from lookalike.sources.export import is_exported
-from lookalike.sources.layouts import is_job_posting, job_postings, reshaped, resolve_references
+from lookalike.sources.layouts import fill_relations, is_job_posting, job_postings, reshaped
 from lookalike.sources.limits import MAX_RECORD_BYTES
 from lookalike.sources.nesting import as_list, has_names, unwrapped
 from lookalike.sources.options import ReadOptions
@@ -24,6 +24,7 @@ Path = tuple[str, ...]
 Rank = tuple[bool, bool, bool, int]  # it has objects, with titles, under a usual name; their keys
 
 _LIST_KEY = re.compile("jobs|postings|ads|documents|items|results|data|records|vacancies|offers")
+_LINKED = ("@type", "@id", "@graph")
 _MAX_WRAPPERS = 8
 _SPACE = re.compile(r"\s*")
 # Unlike orjson it takes what Python's own json module writes for a missing number: NaN.
@@ -77,7 +78,7 @@ def _ads(item: Any, source: Source) -> list[Record | Unreadable]:
     """An item of a list is an ad, or else a page or a department with a list of its own."""
     if not isinstance(item, dict):
         return [Unreadable("it is not a JSON object")]
-    if ("@graph" in item or "@type" in item) and (postings := job_postings(item)):
+    if "@graph" in item and (postings := job_postings(item)):
         return [reshaped(posting) for posting in postings]
     record = reshaped(item)
     if "title" in record or has_names(record.keys() - {"description"}):
@@ -94,15 +95,15 @@ def _decoded(text: str, source: Source, reading: Reading) -> Iterator[Any]:
     end = 0
     while (space := _SPACE.match(text, end)) and space.end() < len(text):
         value, end = _LENIENT.raw_decode(text, space.end())
+        items = as_list(value)
+        is_linked = all(isinstance(item, dict) and item.keys() & _LINKED for item in items)
         if isinstance(value, dict):
             if "included" in value:
-                resolve_references(value)
+                fill_relations(value)
             ads = _rows_of_table(value) or _take_ads(value, source)[1]
-            reading.is_lone = ads is None and not job_postings(value)
-            value = [value] if ads is None else ads
-        items = as_list(value)
-        is_graph = all(isinstance(item, dict) and item.keys() & ("@type", "@id") for item in items)
-        yield from (is_graph and job_postings(items)) or items
+            reading.is_lone = ads is None and not (is_linked and job_postings(value))
+            items = items if ads is None else ads
+        yield from (is_linked and job_postings(items)) or items
 
 
 def _streamed(source: Source) -> Iterator[Any]:

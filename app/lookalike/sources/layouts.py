@@ -2,18 +2,16 @@
 
 import html
 import re
-from operator import is_not
 from typing import Any
 
 from lookalike.documents import name_of
-from lookalike.sources.columns import field_name
+from lookalike.sources.columns import field_name, usual_field
 from lookalike.sources.export import is_exported
 from lookalike.sources.nesting import as_list, flattened, unwrapped
 from lookalike.sources.records import Record, Shaped
 from lookalike.sources.values import plain_name
 
-_MAX_DEPTH = 8
-_REFERRING = ("hiringOrganization", "jobLocation", "address", "geo", "baseSalary", "data")
+_REFERRING = ("hiringOrganization", "jobLocation", "address", "geo", "baseSalary")
 _CAPITAL = re.compile(r"(?=[A-Z])")
 # Each field, and the paths that may hold it.
 _PLACE = {
@@ -49,36 +47,41 @@ def is_job_posting(node: Record) -> bool:
 
 
 def job_postings(data: Any) -> list[Record]:
-    """The postings anywhere in JSON-LD."""
-    return list(filter(is_job_posting, resolve_references(data)))
-
-
-def resolve_references(data: Any) -> list[Record]:
-    """Fill in what JSON-LD refers to by @id, and JSON:API by type and id. Gives every object."""
-    nodes = _nodes(data, 0)
-    defined = {name: node for node in sorted(nodes, key=len) if (name := _reference(node))}
+    """The postings anywhere in JSON-LD, with what they refer to by @id filled in."""
+    nodes = _nodes(data)
+    defined = {str(node["@id"]): node for node in sorted(nodes, key=len) if "@id" in node}
     for node in nodes:
-        for key in _REFERRING:
-            members = as_list(node.get(key))
-            found = [defined.get(_reference(member), member) for member in members]
-            if any(map(is_not, found, members)):
-                node[key] = found if isinstance(node[key], list) else found[0]
-    return nodes
+        for key in node.keys() & _REFERRING:
+            members = as_list(node[key])
+            ids = [str(each.get("@id") if isinstance(each, dict) else each) for each in members]
+            if defined.keys() & ids:
+                node[key] = list(map(defined.get, ids, members))
+    return list(filter(is_job_posting, nodes))
 
 
-def _reference(node: Any) -> str:
-    if not isinstance(node, dict):
-        return str(node)
-    is_resource = "type" in node and "id" in node
-    return f"{node['type']}/{node['id']}" if is_resource else str(node.get("@id", ""))
+def fill_relations(reply: Record) -> None:
+    """JSON:API names an ad's company or place by type and id, and describes it in `included`."""
+    included = {_resource(node): node.get("attributes") for node in _nodes(reply["included"])}
+    for node in _nodes(reply.get("data")):
+        for name in filter(usual_field, node):
+            for related in _nodes(node[name]):
+                if "id" in related and included.get(_resource(related)):
+                    related["attributes"] = included[_resource(related)]
 
 
-def _nodes(data: Any, depth: int) -> list[Record]:
-    if not isinstance(data, dict | list) or depth > _MAX_DEPTH:
-        return []
-    members = data.values() if isinstance(data, dict) else data
-    inner = [node for member in members for node in _nodes(member, depth + 1)]
-    return [data, *inner] if isinstance(data, dict) else inner
+def _resource(node: Record) -> str:
+    return f"{node.get('type')}/{node.get('id')}"
+
+
+def _nodes(data: Any) -> list[Record]:
+    """Every object, once, even where references have made a cycle."""
+    found, seen = [data], {id(data)}
+    for holder in found:
+        for member in holder.values() if isinstance(holder, dict) else as_list(holder):
+            if isinstance(member, dict | list) and id(member) not in seen:
+                seen.add(id(member))
+                found.append(member)
+    return [node for node in found if isinstance(node, dict)]
 
 
 def from_schema_org(node: Record, page_url: str | None = None) -> Shaped:

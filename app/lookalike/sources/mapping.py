@@ -95,7 +95,7 @@ class Mapper:
             document.setdefault("cities", list(filter(None, map(values.parse_line, places))))
         if plan.has_pay:
             self._add_price(document, plan.found.get("salary", ""))
-        is_titled_only = document.keys().isdisjoint(("text", *TEXT_ALIASES))
+        is_titled_only = "text" not in document and document.keys().isdisjoint(TEXT_ALIASES)
         if is_titled_only and _TOTALS.fullmatch(str(document.get("title"))):
             raise InvalidInput("it is a row of totals", "not_an_ad")
         if not document or plan.found.keys().isdisjoint(columns.VITAL_FIELDS):

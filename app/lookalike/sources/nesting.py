@@ -11,6 +11,7 @@ from lookalike.sources.limits import MAX_COLUMNS
 from lookalike.sources.records import Record
 
 _MAX_DEPTH = 5
+_CONTAINERS = frozenset([dict, list])
 _HEADINGS = ("name", "title", "heading", "label")
 _FORM = re.compile("html|rendered|raw|plain|markdown|text(formatted)?")  # of one and the same text
 
@@ -34,7 +35,8 @@ def unwrapped(record: Record, depth: int = 0) -> Record:
             if has_names(inner, vague_too=len(objects) == 1):
                 outer = {name: record[name] for name in record if name != key}
                 if isinstance(outer.get("relationships"), dict):
-                    outer = outer.pop("relationships") | outer
+                    relations = outer["relationships"].items()
+                    outer = {name: to for name, to in relations if usual_field(name)} | outer
                 return {name: _unboxed(value) for name, value in (outer | inner).items()}
     return record
 
@@ -52,17 +54,18 @@ def _unboxed(value: Any, depth: int = 0) -> Any:
 
 def flattened(record: Record) -> tuple[Record, dict[str, str]]:
     """Every value by its path, and the parent of each inner one. A list gives a list of values."""
-    flat = record
+    if _CONTAINERS.isdisjoint(map(type, record.values())):
+        return record, {}
+    flat = dict(record)
     parents: dict[str, str] = {}
-    waiting = [(key, value, 1) for key, value in record.items() if type(value) in (dict, list)]
+    waiting = [(key, value, 1) for key, value in record.items() if type(value) in _CONTAINERS]
     for parent, value, depth in waiting:
         for key, member in _members(value).items():
             path = f"{parent}.{key}"
             if member in (None, []) or path in flat or len(parents) == MAX_COLUMNS:
                 continue
-            flat = flat if parents else dict(record)
             flat[path], parents[path] = member, parent
-            if type(member) in (dict, list) and depth < _MAX_DEPTH:
+            if type(member) in _CONTAINERS and depth < _MAX_DEPTH:
                 waiting.append((path, member, depth + 1))
     return flat, parents
 

@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 
 from lookalike.documents import name_of, to_number
-from lookalike.sources.dates import date_readings, read_utc_iso, write_moment
+from lookalike.sources.dates import date_readings, is_written, write_moment
 from lookalike.sources.nesting import as_list, joined
 from lookalike.sources.numbers import number_readings, tidy_number
 from lookalike.sources.options import NeedsOption
@@ -210,7 +210,7 @@ class DateParser(ColumnParser):
     readings = staticmethod(date_readings)
 
     def __call__(self, value: Any) -> Any:
-        return (type(value) is str and read_utc_iso(value)) or super().__call__(value)
+        return value if type(value) is str and is_written(value) else super().__call__(value)
 
 
 class NumberParser(ColumnParser):

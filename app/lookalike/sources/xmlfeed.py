@@ -28,11 +28,10 @@ _FEED_TAG = re.compile("rss|feed|rdf|source|jobs|channel|image|textinput|errors?
 _HTML_TAG = re.compile(r"p|div|span|[uod]l|li|br|h\d|[abiu]|strong|em|table|font")
 _MARKUP_KEY = re.compile("type|ispermalink|lang|base|scheme|domain|term|about|nil")
 _BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_VERBATIM = re.compile(r"(<!(?:\[CDATA\[(?:[^\]]++|](?!]>))*+(?:]]>)?|--.*?(?:-->|\Z)))", re.DOTALL)
 # What feeds hold although XML forbids it: a bare & or <, HTML's entities, and control characters.
-_SLIP = re.compile(
-    r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|&(?!amp;|lt;|gt;|quot;)(#?\w{1,32};)?|<(?=[\s\d=])",
-    re.DOTALL,
-)
+_AMPERSAND = re.compile(r"&(?!amp;|lt;|gt;|quot;|apos;|#39;|#x27;)(#?\w{1,32};)?")
+_LESS_THAN = re.compile(r"<(?=[\s\d=])")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
@@ -56,16 +55,19 @@ class _Mender:
     def __call__(self, chunk: str) -> str:
         opening = self._opening or ""
         text = chunk.lstrip() if self._opening is None else opening + chunk
+        parts = _VERBATIM.split(text)
+        parts[::2] = map(_escaped, parts[::2])
         self._opening = ""
-        mended = _SLIP.sub(self._mend, text)[len(opening) :]
-        return mended.encode().translate(None, _CONTROLS).decode()
+        for start, end in (("<![CDATA[", "]]>"), ("<!--", "-->")):
+            if len(parts) > 1 and parts[-2].startswith(start) and not parts[-2].endswith(end):
+                self._opening = start
+        return "".join(parts)[len(opening) :].encode().translate(None, _CONTROLS).decode()
 
-    def _mend(self, slip: re.Match[str]) -> str:
-        for opening, closing in (("<![CDATA[", "]]>"), ("<!--", "-->")):
-            if slip[0].startswith(opening):
-                self._opening = "" if slip[0].endswith(closing) else opening
-                return slip[0]
-        return html.escape(html.unescape(slip[0]))
+
+def _escaped(text: str) -> str:
+    if "&" in text:
+        text = _AMPERSAND.sub(lambda slip: html.escape(html.unescape(slip[0])), text)
+    return _LESS_THAN.sub("&lt;", text)
 
 
 def _elements(text: IO[str], tag: str | None) -> Iterator[tuple[Element, list[Element]]]:
@@ -129,8 +131,9 @@ def _members(parent: Element, without: str = "") -> Record:
     """Attributes and children by name. A repeated child gives a list."""
     attributes = ((_local(key), value) for key, value in parent.attrib.items())
     members: Record = {key: text for key, text in attributes if not _MARKUP_KEY.fullmatch(key)}
+    prefix = f"{parent.tag}_" if usual_field(parent.tag) else ""
     for child in parent:
-        name = child.tag.removeprefix(parent.tag + "_") if usual_field(parent.tag) else child.tag
+        name = child.tag.removeprefix(prefix)
         if name == without:
             continue
         if name == "link" and "href" in child.attrib:
