@@ -45,8 +45,7 @@ USUAL_NAMES = {
         "city",
         "town jobcity locality stadt ort ville ciudad miasto location joblocation",
         "+cityname +addresslocality +municipality +locations +locationname +positionlocationdisplay"
-        " +areaname +office +locationstext +lieutravail",
-        "+worklocation +primarylocation +officelocation +candidaterequiredlocation +jobgeo",
+        " +areaname +office +locationstext +lieutravail +primarylocation +officelocation",
     ),
     "category": (
         "category",
