@@ -30,7 +30,7 @@ DAY_SECONDS = 86_400
 
 # Where an object keeps its name, best first, without letter case and punctuation.
 NAME_KEYS = ["name", "displayname", "companyname", "legalname", "label", "title", "rendered"]
-NAME_KEYS += ["text", "value", "nom", "libelle", "nombre", "nome", "nazwa"]
+NAME_KEYS += ["text", "value", "nom", "libelle", "nombre", "nome", "nazwa", "en", "oid", "date"]
 # What JSON:API and GraphQL put around an object or a list.
 WRAPPER_KEYS = ("data", "attributes", "edges", "node", "nodes")
 

@@ -155,6 +155,10 @@ REPLIES = {
         "city": "Leeds",
         "jobAd": {"sections": {"jobDescription": {"text": "Cook"}, "perks": {"title": "Perks"}}},
     },
+    "MongoDB, in two languages": [
+        {"_id": {"$oid": "7"}, "title": {"de": "Koch", "en": "Chef"}, "body": "Cook"}
+        | {"company": "Acme", "city": "Leeds"}
+    ],
     "prefixed": [{f"job_{name}": value for name, value in CHEF.items()}],
     "references": {
         "@graph": [
@@ -217,6 +221,19 @@ def test_a_further_office_follows_the_ads_own(read):
     offices = "<office>Kiel</office><additionalOffices><office>Bonn</office></additionalOffices>"
     [ad] = read(f"<jobs><job><name>Koch</name>{offices}</job></jobs>", "a.xml").documents
     assert (ad["city"], ad["cities"]) == ("Kiel", ["Kiel", "Bonn"])
+
+
+def test_a_table_that_was_made_from_json(read):
+    header = "id,title.rendered,content.rendered,company.display_name,location.city,employer.lat"
+    [ad] = read(f"{header}\n7,Chef,Cook,Acme,Leeds,51\n").documents
+    assert ad == CHEF | {"employer_lat": 51}
+    [ad] = read("title,location\nChef,\"[{'name': 'Leeds'}, {'name': 'York'}]\"\n").documents
+    assert (ad["city"], ad["cities"]) == ("Leeds", ["Leeds", "York"])
+
+
+def test_one_resource_is_not_mistaken_for_its_relations(read):
+    reply = REPLIES["relations"] | {"data": REPLIES["relations"]["data"][0]}
+    assert [fields(ad, CHEF) for ad in read(json.dumps(reply), "a.json").documents] == [CHEF]
 
 
 def test_ads_that_are_keyed_instead_of_listed(read):

@@ -91,7 +91,8 @@ _TIERS = {
 }
 _FIELD_OF = {name: field for field, tiers in _TIERS.items() for tier in tiers for name in tier}
 _DOUBTFUL = frozenset(re.findall(r"\+(\w+)", str(USUAL_NAMES)))
-_UNIT = re.compile(r"\s*[(\[][^)\]]{0,12}[)\]]\s*$")  # "Salary (EUR)"
+# "Salary (EUR)", and "title.rendered" in a table that was made from JSON.
+_SUFFIX = re.compile(r"\s*[(\[][^)\]]{0,12}[)\]]\s*$|\.(rendered|display_name|label)$")
 _FIRST_MEMBER = re.compile(r"\.0\b|\[0?\]")
 
 
@@ -176,6 +177,14 @@ def candidates(field: str, columns: Sequence[str], parents: Mapping[str, str] = 
     return _best_named(field, inner, parents)[:1] or best
 
 
+def flattened_parents(columns: Sequence[str]) -> dict[str, str]:
+    """For a table that was made from JSON: location.city is nested, but R's Start.Date is not."""
+    paths = (column for column in columns if column.islower() and not usual_field(column))
+    parts = (path.rpartition(".") for path in paths)
+    inner = ("company", "city", "lat", "lon")
+    return {f"{parent}.{key}": parent for parent, _, key in parts if usual_field(key) in inner}
+
+
 def listed(columns: Sequence[str], most: int = 60) -> str:
     names = [repr(name if len(name) <= 50 else name[:50] + "…") for name in columns[:most]]
     return ", ".join(names) + (f" and {len(columns) - most} more" if len(columns) > most else "")
@@ -183,7 +192,7 @@ def listed(columns: Sequence[str], most: int = 60) -> str:
 
 @lru_cache(maxsize=4096)
 def _plain(column: str) -> str:
-    name = bare(_UNIT.sub("", column[:200]))
+    name = bare(_SUFFIX.sub("", column[:200]))
     # Some sources put "job" before every name: job_latitude.
     is_prefixed = name not in _FIELD_OF and _FIELD_OF.get(name[3:], "id") not in VITAL_FIELDS
     return name.removeprefix("job") if is_prefixed else name

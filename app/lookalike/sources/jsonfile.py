@@ -24,6 +24,7 @@ Path = tuple[str, ...]
 Rank = tuple[bool, bool, bool, int]  # it has objects, with titles, under a usual name; their keys
 
 _LIST_KEY = re.compile("jobs|postings|ads|documents|items|results|data|records|vacancies|offers")
+_NEVER_ADS = ("error", "graph", "included", "relationships", "sections")
 _LINKED = ("@type", "@id", "@graph")
 _MAX_WRAPPERS = 8
 _SPACE = re.compile(r"\s*")
@@ -167,7 +168,7 @@ def _lists(holder: Record, path: Path) -> Iterator[tuple[Rank, Path, Record]]:
     plain = [key for key in holder if not isinstance(holder[key], dict | list)]
     is_titled = has_names(plain)
     for key, member in holder.items():
-        if bare(key).startswith(("error", "graph", "included", "sections")):
+        if bare(key).startswith(_NEVER_ADS):
             continue
         if isinstance(member, dict) and not is_titled and (rows := _rows_of_table(member)):
             member = holder[key] = rows

@@ -136,8 +136,11 @@ class Mapper:
             value = flat[column]
             if value is None or value == "":
                 continue
-            if type(value) is list and field in _LISTS and len(value) > 1:
-                document.setdefault(_LISTS[field], [values.parse_line(each) for each in value])
+            if field in _LISTS:
+                if type(value) is str and value[0] in "[{":
+                    value = values.structured(value)
+                if type(value) is list and len(value) > 1:
+                    document.setdefault(_LISTS[field], list(map(values.parse_line, value)))
             try:
                 value = parse(value)
             except Unparsed as expected:

@@ -100,6 +100,7 @@ class Planner:
         self, names: list[str], parents: Mapping[str, str], is_shaped: bool
     ) -> dict[str, str]:
         free = [n for n in filter(columns.may_be_field, names) if n not in self._settled.values()]
+        parents = parents or columns.flattened_parents(free)
         found = {field: column for field, column in self._settled.items() if column in names}
         for field in (field for field in columns.FIELDS if field not in self._settled):
             fitting = columns.candidates(field, free, parents)

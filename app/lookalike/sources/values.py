@@ -1,5 +1,6 @@
 """A cell as the value that it stands for. Each parser returns None for an empty cell."""
 
+import ast
 import html
 import re
 import unicodedata
@@ -125,6 +126,14 @@ def typed(text: str) -> Any:
         with suppress(orjson.JSONDecodeError):
             return orjson.loads(text)
     return text
+
+
+def structured(text: str) -> Any:
+    """The list or object that JSON or Python wrote into a cell, or else the text."""
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        if len(text) < 5000 and text.startswith(("['", "[{'", "{'")):
+            return orjson.loads(orjson.dumps(ast.literal_eval(text)))
+    return typed(text) if text.startswith(('["', '[{"', '{"')) else text
 
 
 def _one(value: Any) -> str | None:
