@@ -250,13 +250,15 @@ def test_a_stray_cell_in_the_far_corner_is_only_a_rejected_row(read):
 
 
 def test_an_opendocument_spreadsheet(read):
-    def row(*texts):
-        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-        return f"<table:table-row>{''.join(map(cell.format, texts))}</table:table-row>"
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
 
+    def row(*texts, end=""):
+        return f"<table:table-row>{''.join(map(cell.format, texts))}{end}</table:table-row>"
+
+    far_right = '<table:table-cell table:number-columns-repeated="16000"/>' + cell.format("x")
     gap = '<table:table-row table:number-rows-repeated="1000000">'
     gap += "<table:table-cell/></table:table-row>"
-    rows = row("id", "title") + row("7", "Café") + gap + row(*[""] * 200, "stray")
+    rows = row("id", "title") + row("7", "Café", end=far_right) + gap + row(*[""] * 200, "stray")
     table = f'<table:table table:name="Ads">{rows}</table:table>'
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")

@@ -28,6 +28,11 @@ _XLSX_EXTENT = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _ODS_GAP = re.compile(
     rb'(?<=number-rows-repeated=")\d{4,}(?="[^<>]*>(\s*<[^<>]*/>)*+\s*</table:table-row>)'
 )
+_ODS_BEYOND_COLUMNS = re.compile(
+    rb'<table:table-cell [^<>]*?columns-repeated="\d{4,}"[^<>]*+(?<=/)>'
+    rb".*?(?=</table:table-row>|\Z)",
+    re.DOTALL,
+)
 
 
 def read_workbook(source: Source, options: ReadOptions) -> Reading:
@@ -94,12 +99,13 @@ def _parts(file: io.BytesIO) -> list[str]:
 
 
 def _without_gaps(file: io.BytesIO) -> io.BytesIO:
-    """An ods file with each run of a thousand or more empty rows made one row."""
+    """In an ods file, a thousand empty rows become one, and a thousand empty cells end a row."""
     if "content.xml" in (parts := _parts(file)):
         original, file = zipfile.ZipFile(file), io.BytesIO()
         with zipfile.ZipFile(file, "w") as copy:
             for part in parts:
-                copy.writestr(part, _ODS_GAP.sub(b"1", original.read(part)))
+                content = _ODS_BEYOND_COLUMNS.sub(b"<table:table-cell/>", original.read(part))
+                copy.writestr(part, _ODS_GAP.sub(b"1", content))
     file.seek(0)
     return file
 
