@@ -9,7 +9,7 @@ RUN python -m venv /opt/lookalike \
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home lookalike && install --directory --owner lookalike /data
 COPY --from=build /opt/lookalike /opt/lookalike
-ENV PATH=/opt/lookalike/bin:$PATH LOOKALIKE_DATA_DIR=/data
+ENV PATH=/opt/lookalike/bin:$PATH LOOKALIKE_DATA_DIR=/data NUMBA_CACHE_DIR=/data/compiled
 USER 10001
 VOLUME /data
 EXPOSE 8000

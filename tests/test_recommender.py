@@ -1,5 +1,6 @@
 """The library, as a notebook would use it."""
 
+import pickle
 import subprocess
 import sys
 
@@ -42,3 +43,9 @@ def test_mistakes_are_named():
         Recommender.fit(ads(3), kk=2)
     with pytest.raises(NotFound):
         Recommender.fit(ads(3)).similar("absent")
+
+
+def test_a_recommender_can_be_pickled_after_use():
+    recommender = Recommender.fit(ads(9))
+    hits = recommender.similar(0, near=(53.8, -1.55), filter=None)
+    assert pickle.loads(pickle.dumps(recommender)).similar(0, near="53.8,-1.55") == hits

@@ -16,7 +16,7 @@ _BLOCK_RUNS = 50_000
 
 
 def compiled(loop: Loop, **options: Any) -> Loop:
-    options |= {"nogil": True, "error_model": "numpy"}
+    options = {"nogil": True, "error_model": "numpy", **options}
     try:
         return cast(Loop, njit(cache=True, **options)(loop))
     except RuntimeError:  # No folder can be written to, so each process compiles for itself.

@@ -122,6 +122,10 @@ class Recommender:
             zip(self.index.cluster_ids, self.index.model.clusters.descriptions, strict=True)
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For pickling, without what searches have worked out."""
+        return type(self), (self.index.model, self.settings, self._written, self._title_vectors)
+
     def read(self, ids: Sequence[str]) -> list[Document]:
         return _read(self._written, ids)
 

@@ -194,3 +194,22 @@ def test_a_patch_shows_no_closed_ad_to_a_key_that_may_not_read_it(board):
     key = key_for(board, "read", "write", closed=False)
     refusal(board.patch("/documents/3", json={}, headers=key), 404)
     ok(board.patch("/documents/0", json={}, headers=key))
+
+
+def test_a_key_s_word_filter_reads_titles_for_single_ads_as_for_lists(board):
+    key = key_for(board, "read", filter=["text~nurse"])
+    listed = hit_ids(board.get("/documents", headers=key))
+    assert "0" in listed
+    for document_id in listed:
+        ok(board.get(f"/documents/{document_id}", headers=key))
+
+
+def test_a_filter_tells_ids_apart_by_their_letter_case(board):
+    twins = [{"id": name, "title": "Nurse", "text": name} for name in ("aB", "Ab")]
+    ok(board.post("/documents", json=twins))
+    key = key_for(board, "read", filter=["id=aB"])
+    refusal(board.get("/documents/Ab", headers=key), 404)
+    boosted = board.get("/similar/0?boost=id=aB:1000&min_score=0&collapse=false&limit=100")
+    assert hit_ids(boosted)[0] == "aB"
+    assert ok(board.delete("/documents?filter=id=aB")) == {"deleted": 1}
+    ok(board.get("/documents/Ab"))

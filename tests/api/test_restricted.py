@@ -193,3 +193,29 @@ def test_histories_and_other_collections_stay_out_of_reach_also_through_a_profil
     assert "hidden" not in board.get("/similar/0?profile=all", headers=READ).text.replace(
         "is hidden", ""
     )
+
+
+def test_a_profile_narrows_and_orders_by_hidden_fields_and_shows_none(board):
+    profile = {
+        "filter": ["margin>=10", "absent!=1"],
+        "boost": ["margin=12:100"],
+        "distinct": "contact.email",
+        "fields": "title,contact,margin",
+        "summary": "margin,city",
+        "include_expired": True,
+        "min_score": 0,
+    }
+    ok(board.patch("/settings", json={"profiles": {"default": profile}}))
+    for reply in (
+        board.get("/similar/0?explain=true", headers=READ),
+        board.post("/similar", json={"like": ["0"]}, headers=READ),
+    ):
+        ids = hit_ids(reply)
+        assert ids[0] == "12" and min(map(int, ids)) >= 10
+        assert set(ok(reply)["summary"]) == {"city"}
+        assert not any(word in reply.text for word in ("margin", "absent", "contact", "hidden"))
+    refusal(board.get("/similar/0?filter=margin>=10", headers=READ), 403)
+
+    ok(board.patch("/settings", json={"profiles": {"default": {"include_expired": True}}}))
+    assert "3" in hit_ids(board.get("/similar/0"))
+    assert "3" not in hit_ids(board.get("/similar/0", headers=READ))

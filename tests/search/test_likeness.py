@@ -147,3 +147,30 @@ def test_each_ad_is_read_in_its_own_language():
     assert recommender.index.model.space.analyser.language == "en"
     assert recommender.facts("chef")["language"] == "es"
     assert ids(recommender.similar("chef")) == ["chefs"]
+
+
+@pytest.mark.parametrize(
+    "typed", ["nurce", "nusre", "nurses", "Nurse jobs in Leeds", "nurse Leeds"]
+)
+def test_a_slip_an_inflection_or_a_place_costs_a_search_nothing(demo, typed):
+    plain = {hit.id: hit.similarity for hit in demo.search("nurse", limit=100)}
+    hits = demo.search(typed, limit=3)
+    assert len(hits) == 3 and all(hit.similarity == plain[hit.id] for hit in hits)
+    assert (hits[0].distance_km is not None and hits[0].distance_km < 2) == ("Leeds" in typed)
+
+
+@pytest.mark.parametrize("typed", ["waiter", "baker", "senior farrier"])
+def test_another_trade_is_no_slip_and_a_rank_alone_no_match(typed):
+    titles = ["Writer", "Banker", "Senior Finance Officer"]
+    others = [{"id": title, "title": title, "text": "Office work in a team"} for title in titles]
+    assert Recommender.fit([*sample_ads(), *others]).search(typed) == []
+
+
+def test_among_a_handful_a_few_shared_words_make_a_hit():
+    pairs = [
+        ("Accountant", "Month end, ledgers, VAT returns"),
+        ("Bookkeeper", "Ledgers, invoices and VAT"),
+        ("Nurse", "Ward care"),
+    ]
+    documents = [{"id": title, "title": title, "text": text} for title, text in pairs]
+    assert ids(Recommender.fit(documents).similar("Accountant")) == ["Bookkeeper"]

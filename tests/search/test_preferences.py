@@ -115,6 +115,8 @@ def test_a_field_that_no_ad_has_yet_breaks_no_page(towns):
     [
         ({"fields": "titel"}, "Did you mean 'title'"),
         ({"filter": "city=Leeds OR remote=true"}, "`any`"),
+        ({"filter": "city=Leeds|remote=true"}, "`any`"),
+        ({"summary": "facts.pay"}, "no single value"),
         ({"boost": "sponsored=true"}, "a colon and a factor"),
         ({"prefer": "nearby"}, "prefer"),
         ({"weights": "place:2"}, "weights.place"),
@@ -157,3 +159,23 @@ def test_pay_is_compared_by_the_year_and_never_across_currencies():
         },
         "title": {"values": [{"value": "Nurse", "share": 1}]},
     }
+
+
+def test_the_same_job_far_away_beats_another_job_nearby():
+    dental = {"title": "Dental Nurse", "text": "Assist the dentist, sterilise and take x-rays"}
+    recommender = board(
+        {"id": "seed", "city": "Leeds", **dental},
+        {"id": "far", "city": "Bristol", **dental},
+        nurse("near", city="Leeds"),
+    )
+    assert ids(recommender.similar("seed", **ALL))[0] == "far"
+
+
+def test_of_twins_of_one_day_the_later_is_shown():
+    twins = [nurse(f"{hour}", posted_at=f"2026-12-01T{hour}:00") for hour in (10, 18)]
+    assert ids(board(nurse("seed", "Patients on a ward"), *twins).similar("seed")) == ["18"]
+
+
+def test_an_ad_in_two_cities_is_found_under_both():
+    recommender = board(nurse("seed"), nurse("both", city="Leeds", cities=["Leeds", "York"]))
+    assert ids(recommender.similar("seed", filter="city=York", **ALL)) == ["both"]

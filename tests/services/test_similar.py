@@ -91,3 +91,15 @@ def test_facts_can_be_shown_sorted_and_filtered(sqlite_api):
     assert hit_ids(sqlite_api.get("/documents?filter=city=malaga")) == ["a"]
     (hit,) = ok(sqlite_api.get("/similar/b?fields=facts.level,facts.pay.yearly"))["items"]
     assert (hit["facts.level"], hit["facts.pay.yearly"]) == ("senior", 41600)
+
+
+def test_an_alert_misses_nothing_when_more_are_new_than_fit_on_a_page(sqlite_api):
+    ok(sqlite_api.post("/documents", json=ads(30)))
+    cursor = ok(sqlite_api.get("/similar/0"))["cursor"]
+    new = ads(47, ("nurse",), start=100)
+    ok(sqlite_api.post("/documents", json=new))
+    seen = []
+    while (reply := ok(sqlite_api.get(f"/similar/0?limit=5&since={cursor}")))["items"]:
+        seen += [hit["id"] for hit in reply["items"]]
+        cursor = reply["cursor"]
+    assert sorted(seen) == [ad["id"] for ad in new]

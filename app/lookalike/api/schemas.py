@@ -11,7 +11,7 @@ class Items(BaseModel, Generic[Item]):
     items: list[Item]
 
     @classmethod
-    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+    def model_parametrized_name(cls, params: tuple[Any, ...]) -> str:
         """Generated clients name their classes by it."""
         return f"{params[0].__name__}List"
 

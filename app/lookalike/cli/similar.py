@@ -51,21 +51,24 @@ def similar(
     exclude_seen_by: Annotated[str | None, _option("A user.", _NARROWING)] = None,
     since: Annotated[str | None, _option("An earlier reply's cursor.", _NARROWING)] = None,
     scope: Annotated[str | None, _option("auto, cluster or all.", _ORDER)] = None,
-    prefer: Annotated[str | None, _option("Of place,level,fresh; or none.", _ORDER)] = None,
+    prefer: Annotated[list[str] | None, _option("Of place,level,fresh; or none.", _ORDER)] = None,
     weights: Annotated[str | None, _option("Such as place:0.5,distance_km:20.", _ORDER)] = None,
     boost: Annotated[list[str] | None, _option("Such as sponsored=true:1.5.", _ORDER)] = None,
     limit: Annotated[int | None, _option("10 by default.", _LIST)] = None,
     offset: Annotated[int | None, _option("Hits to skip.", _LIST)] = None,
     per_company: Annotated[int | None, _option("3 by default; 0 for any.", _LIST)] = None,
     collapse: Annotated[bool | None, _option("Show a reposted ad once.", _LIST)] = None,
-    distinct: Annotated[str | None, _option("Fields, such as title,company.", _LIST)] = None,
-    fields: Annotated[str | None, _option("The fields to show.", _LIST)] = None,
-    summary: Annotated[str | None, _option("Fields to sum up.", _LIST)] = None,
+    distinct: Annotated[list[str] | None, _option("Fields, such as title,company.", _LIST)] = None,
+    fields: Annotated[list[str] | None, _option("The fields to show.", _LIST)] = None,
+    summary: Annotated[list[str] | None, _option("Fields to sum up.", _LIST)] = None,
     profile: Annotated[str | None, _option("Saved options.", _LIST)] = None,
     explain: Annotated[bool | None, _option("Show terms and factors.", _LIST, "--explain")] = None,
 ) -> None:
     """List the documents most like one, a text, some examples or a user's taste."""
     given = locals() | {"filter": filters, "any": any_of}
+    # One value may be a list with commas, as in a URL.
+    examples = {"like": like, "unlike": unlike}
+    given |= {name: ids[0] for name, ids in examples.items() if ids and len(ids) == 1}
 
     import orjson
 

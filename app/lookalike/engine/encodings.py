@@ -51,9 +51,6 @@ class TopFeatures:
         features = np.concatenate([part.features for part in parts])
         return cls(features, np.concatenate([part.weights for part in parts]))
 
-    def take(self, rows: Array) -> Self:
-        return type(self)(self.features.take(rows, 0), self.weights.take(rows, 0))
-
 
 @dataclass(frozen=True)
 class Encodings:
@@ -84,10 +81,4 @@ class Encodings:
                 name: TopFeatures.stack([part.sparse[name] for part in parts])
                 for name in first.sparse
             },
-        )
-
-    def take(self, rows: Array) -> Self:
-        return type(self)(
-            {name: vectors.take(rows, 0) for name, vectors in self.dense.items()},
-            {name: top.take(rows) for name, top in self.sparse.items()},
         )

@@ -31,8 +31,10 @@ MARKS = np.dtype(
 )
 
 _PADDING = frozenset(TITLE_PADDING.split())
-# Grades and hours have up to three digits; a longer number is a reference.
-_REFERENCE = re.compile(r"(?:\b(?:ref|reference|req|id)\b|#)[\s.:#-]*[\w/-]*\d[\w/-]*|\S*\d{4}\S*")
+# Grades and hours have up to three digits; a longer number is a reference or pay.
+_REFERENCE = re.compile(
+    r"(?:\b(?:ref|reference|req|id)\b|#)[\s.:#-]*[\w/-]*\d[\w/-]*|\S*\d{4}\S*|[£$€]\S+"
+)
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"\w+[+#]*")
 _READ_CHARACTERS = 300
@@ -75,10 +77,13 @@ def _job_key(document: Document, has_text: bool) -> int:
     """Of the title's words in any order, without what a repost adds."""
     place = " ".join([text_of(document, field) for field in PLACE_FIELDS if field in document])
     title = _words(document.get("title") or "") - _PADDING
-    words = sorted(title - _words(place) or title)
+    company = name_of(document.get("company")) or ""
+    # "Nurse" is still the work at Swift Nurse Agency: a title must have the whole name.
+    named = _words(company) if _words(company) <= title else ()
+    words = sorted(title.difference(_words(place), named) or title)
     if not has_text:
         # With nothing else to compare, another employer or city makes it another job.
-        words += [fold(name_of(document.get("company")) or ""), fold(place)]
+        words += [fold(company), fold(place)]
         words += [str(document.get(axis)) for axis in ("lat", "lon")]
     return key_of(" ".join(words))
 

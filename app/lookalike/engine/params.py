@@ -126,8 +126,8 @@ class Likeness:
     related_by_encoder: float = 0.25
     # The mean title is learnt as if the collection had this many more, of every trade.
     usual_titles: int = 280
-    # A seed with this many distinct words beside its title's has half of each.
-    half_text_words: int = 8
+    # A seed with this many words of text is halfway between the two.
+    half_text_words: int = 3
     # A document's heaviest terms and runs of title letters; more are no better.
     top_terms: int = 64
     top_letters: int = 32
@@ -137,9 +137,12 @@ class Likeness:
     aside_letters: float = 0.45
     # Below this, a document is no hit unless `min_score` says so.
     related: float = 0.1
+    # Among a handful of documents, no vector adds to what two share in their own words.
+    related_when_tiny: float = 0.05
+    tiny_documents: int = 100
     # A large, tight collection asks more: this times its squared tightness. In a small one the
     # vectors are the terms over again, and it does not.
-    related_by_tightness: float = 0.42
+    related_by_tightness: float = 0.38
     small_documents: int = 1000
     # An ad that has no term of a search must share this many runs of letters with it: "driver"
     # and "driven" share three, a compound or a misspelling more.
@@ -148,7 +151,7 @@ class Likeness:
     keywords: int = 4
     related_for_keywords: float = 0.02
     # An alert is sent unasked, so more is asked of it.
-    related_for_alerts: float = 0.25
+    related_for_alerts: float = 0.2
     # A neighbour is close, for a summary, with this share of the best one's similarity.
     close_share: float = 0.6
     summary_neighbours: int = 50
@@ -160,11 +163,11 @@ class Preferences:
 
     # Times how loosely the collection's documents lie around their centres: the noisier two
     # vectors are, the more their sharing a cluster adds.
-    cluster: float = 0.65
+    cluster: float = 0.75
     # A bare title says little of its cluster, and keeps this share of that strength.
     cluster_for_titles: float = 0.1
     place: float = 0.6
-    # Related titles differ far more in similarity than related ads do, so for a bare title the
+    # Related titles differ far more in similarity than related ads do, so among bare titles the
     # distant keep their share this many times over again.
     place_for_titles: float = 2.2
     # How near a document counts whose place is not known: above the distant, well below the near.

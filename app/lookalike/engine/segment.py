@@ -35,13 +35,6 @@ class Segment:
         return len(self.clusters)
 
     @classmethod
-    def of(
-        cls, corpus: Corpus, encodings: Encodings, clusters: Array, params: Candidates
-    ) -> tuple[Self, Array]:
-        """The segment, and for each of its rows the given row that it holds."""
-        return cls.join([corpus], [encodings], np.arange(len(corpus)), clusters, params)
-
-    @classmethod
     def join(
         cls,
         corpora: Sequence[Corpus],

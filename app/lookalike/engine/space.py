@@ -20,7 +20,7 @@ from lookalike.engine.signals import SIGNALS, Batch, Learnt, Training
 from lookalike.engine.terms import TermCounts
 from lookalike.engine.weights import Weighted, Weights, is_of_title, learn_weights, listed_asides
 from lookalike.facts.place import Geography
-from lookalike.text.asides import ROLES
+from lookalike.text.asides import NOISE, ROLES
 from lookalike.text.tokens import WORD, kinds_of, with_kind
 
 _FEWEST_OF_A_LANGUAGE = 5
@@ -117,6 +117,7 @@ class Space:
         tokens = self.analyser.tokenise_texts([title.decode() for title in titles], languages)
         is_aside = find(tokens.terms, self.asides) >= 0
         scales = np.where(is_aside, self.params.likeness.aside_letters, 1).astype(np.float32)
+        scales[np.isin(tokens.terms, self.analyser.terms_of(NOISE))] = 0
         return Batch(weighted, tokens, scales)
 
 

@@ -33,7 +33,7 @@ _DAY = 86_400
 _CONDITION = re.compile(r"([^=!<>~]+)(!=|>=|<=|=|>|<|~)(?![=<>~])(.+)", re.DOTALL)
 _ALTERNATIVE = re.compile(r"(?:^|\|)((?:\\[|\\]|[^|])*)")
 _SECOND_CONDITION = re.compile(
-    r"\s(or|and|&&|\|\|)\s\s?[\w.]{1,200}\s?(?:!=|[=<>~])", re.IGNORECASE
+    r"( or | and | && |(?<!\\)[|;]) ?[a-z_][\w.]{0,200} ?(?:!=|[=<>~])", re.IGNORECASE
 )
 
 
@@ -44,6 +44,7 @@ class Condition(NamedTuple):
     keys: tuple[int, ...] = ()  # values to equal
     ranges: tuple[tuple[str, float, float], ...] = ()  # numbers or dates to lie between
     words: tuple[str, ...] = ()  # all the words of one of these
+    ids: tuple[str, ...] = ()  # Unlike other values, ids differ by their letter case.
 
     @property
     def compared_kind(self) -> str | None:
@@ -51,8 +52,11 @@ class Condition(NamedTuple):
         return self.ranges[0][0] if self.ranges and not self.keys else None
 
     def mask(self, index: Index) -> Array:
-        """Over all rows, dead ones too."""
-        if not self.words:
+        """Over all rows; what it says of dead ones means nothing."""
+        if self.ids:
+            found = np.zeros(len(index.alive), bool)
+            found[[row for row in map(index.row_of, self.ids) if row is not None]] = True
+        elif not self.words:
             found = index.column(lambda part: part.mask(self.field, self._rows_in))
         elif self.field == "text":
             found = np.any([with_words(index, words) for words in self.words], axis=0)
@@ -62,10 +66,13 @@ class Condition(NamedTuple):
 
     def holds_for(self, document: Document) -> bool:
         """For a document that is in no index. Its words are stemmed as English."""
+        if self.ids:
+            return (document.get("id") in self.ids) != self.negated
         if not self.words:
             return bool(len(self._rows_in(Fields.of([document])))) != self.negated
         tokeniser = Analyser().tokeniser
-        held = tokeniser([text_of(document, self.field)]).terms
+        fields = ("title", "text") if self.field == "text" else (self.field,)
+        held = tokeniser([text_of(document, field) for field in fields]).terms
         return any(np.isin(search_terms(tokeniser, words), held).all() for words in self.words)
 
     def _rows_in(self, fields: Fields) -> Array:
@@ -78,10 +85,10 @@ class Condition(NamedTuple):
 def parse_filter(text: str) -> Condition:
     if not (match := _CONDITION.fullmatch(text)):
         raise _malformed(text, "is malformed")
-    if joined := _SECOND_CONDITION.search(match[3]):
+    if "://" not in text and (joined := _SECOND_CONDITION.search(match[3])):
         raise InvalidInput(
-            f"The filter {text!r} joins two conditions with {joined[1]}. Give each as a filter of "
-            "its own if both must hold, or each as `any` if one is enough",
+            f"The filter {text!r} joins two conditions with {joined[1].strip()!r}. "
+            "Give each as a filter of its own if both must hold, or each as `any` if one is enough",
             "invalid_filter",
         )
     field, operator = match[1].strip(), match[2]
@@ -99,6 +106,8 @@ def parse_filter(text: str) -> Condition:
 
 
 def _equality(text: str, field: str, values: list[str]) -> Condition:
+    if field == "id":
+        return Condition(text, field, ids=tuple(values))
     wanted = STANDARD_KINDS.get(field, TEXT)
     days = []
     for value in values:
@@ -108,6 +117,8 @@ def _equality(text: str, field: str, values: list[str]) -> Condition:
         if kind == DATE:
             days.append((DATE, amount, _last_moment(value, amount)))
     keys = {key for value in values for key in filter_keys(field, value)}
+    if field == "city":  # An import puts the first of several there, and all of them in `cities`.
+        keys |= {key for value in values for key in filter_keys("cities", value)}
     return Condition(text, field, keys=tuple(keys), ranges=tuple(days))
 
 

@@ -70,7 +70,7 @@ class Filters(BaseModel):
     @field_validator("near", mode="before")
     @classmethod
     def _text_or_pair(cls, value: object) -> object:
-        return ",".join(map(str, value)) if isinstance(value, list) else value
+        return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
     @model_validator(mode="after")
     def _well_formed(self) -> Self:

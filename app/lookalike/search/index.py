@@ -20,7 +20,6 @@ from lookalike.documents import Change, Document
 from lookalike.engine import kmeans
 from lookalike.engine.arrays import Array
 from lookalike.engine.corpus import Corpus
-from lookalike.engine.encodings import Encodings
 from lookalike.engine.fields import KINDS
 from lookalike.engine.marks import key_of
 from lookalike.engine.model import Model
@@ -69,9 +68,10 @@ class Index:
         rows = np.flatnonzero(np.append(alive[start:], np.ones(len(corpus), bool)))
         encodings = space.encode(corpus)
         clusters = self.nearest_clusters(encodings.vectors)
-        segment, order = Segment.of(
-            Corpus.join([*(each.corpus for each in joined), corpus], rows),
-            Encodings.stack([*(each.encodings for each in joined), encodings]).take(rows),
+        segment, order = Segment.join(
+            [*(each.corpus for each in joined), corpus],
+            [*(each.encodings for each in joined), encodings],
+            rows,
             np.concatenate([*(each.clusters for each in joined), clusters])[rows],
             space.params.candidates,
         )

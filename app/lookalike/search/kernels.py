@@ -12,6 +12,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from lookalike.compiled import Loop, compiled
 from lookalike.engine.arrays import Array
 
 _TOUCHED = 1e-9
@@ -23,9 +24,12 @@ _SLOT_BITS = 12
 _LINE_BYTES = 64
 _ROWS_AHEAD = 4
 
-# They keep the interpreter's lock: winning it back would take longer than they do.
-_compiled = njit(cache=True, fastmath=True, error_model="numpy")
 _inlined = njit(inline="always")
+
+
+def _compiled(loop: Loop) -> Loop:
+    """They keep the interpreter's lock: winning it back would take longer than they do."""
+    return compiled(loop, fastmath=True, nogil=False)
 
 
 @intrinsic
@@ -35,7 +39,8 @@ def _prefetch(_: Any, address: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, whole = cgutils.voidptr_t, ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, whole, whole, whole])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        declare: Any = cgutils.get_or_insert_function
+        prefetch = declare(builder.module, kind, "llvm.prefetch.p0")
         builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), *map(whole, (0, 3, 1))])
 
     return types.void(types.uintp), build
@@ -45,7 +50,7 @@ def _prefetch(_: Any, address: Any) -> Any:
 def _prefetch_row(matrix: Array, row: int) -> None:
     start = np.uintp(matrix.ctypes.data) + np.uintp(row) * np.uintp(matrix.strides[0])
     for offset in range(0, matrix.strides[0], _LINE_BYTES):
-        _prefetch(start + np.uintp(offset))
+        _prefetch(start + np.uintp(offset))  # type: ignore[call-arg]  # Numba adds the first.
 
 
 @_inlined
@@ -91,13 +96,13 @@ def touch_nearest_cells(
     for position in range(_BINS):
         ends[position + 1] += ends[position]
     order = np.empty(len(cell_likeness), np.uint32)
-    for cell, position in enumerate(bins):
-        order[ends[position]] = cell
-        ends[position] += 1
+    for index, own in enumerate(bins):
+        order[ends[own]] = index
+        ends[own] += 1
 
     count = np.uint64(0)
-    for cell in order:
-        for row in range(np.uint64(cell_starts[cell]), np.uint64(cell_starts[cell + 1])):
+    for likest in order:
+        for row in range(np.uint64(cell_starts[likest]), np.uint64(cell_starts[likest + 1])):
             if passing[row]:
                 estimates[row] = _TOUCHED
                 rows[count] = row
@@ -256,12 +261,16 @@ def add_feature_likeness(
     weights: Array,
     seed_features: Array,
     seed_weights: Array,
+    kind_bits: int,
     share: float,
     unit: float,
 ) -> Array:
-    """As `add_vector_likeness`, for top features. Returns how many each row shares."""
+    """As `add_vector_likeness`, for top features.
+
+    Returns, in two rows, how many features each shares, and how many of them have no `kind_bits`.
+    """
     slots, multiplier = _lay_out(seed_features, seed_weights)
-    shared = np.zeros(len(rows), np.uint32)
+    shared = np.zeros((2, len(rows)), np.uint32)
     for position, row in enumerate(rows):
         ahead = rows[min(position + _ROWS_AHEAD, len(rows) - 1)]
         _prefetch_row(features, ahead)
@@ -273,8 +282,10 @@ def add_feature_likeness(
             is_match = np.uint32(np.uint32(entry ^ feature) < np.uint32(256))
             added = np.uint32(is_match * np.uint32(entry & 255) * np.uint32(weights[row, column]))
             product = np.uint32(product + added)
-            matches = np.uint32(matches + np.uint32(added != 0))
-        shared[position] = matches
+            # Both counts share a number, one in each half.
+            counts = np.uint32(0x10001 if feature & np.uint32(kind_bits) == 0 else 1)
+            matches = np.uint32(matches + np.uint32(added != 0) * counts)
+        shared[0, position], shared[1, position] = matches & 0xFFFF, matches >> 16
         if weights[row, 0]:
             sums[0, position] += share * product / unit
             sums[1, position] += share

@@ -9,12 +9,16 @@ from lookalike.search import kernels
 from lookalike.search.index import Index
 from lookalike.search.parts import Part
 from lookalike.search.seeds import Seed
+from lookalike.text.tokens import KIND_BITS
 
 Shares = dict[str, float]
+# By sparse signal: how many features each row shares, and below that, how many plain words.
+Shared = dict[str, Array]
 
 VECTOR_SQUARE = float(VECTOR_UNIT**2)
 WEIGHT_SQUARE = float(WEIGHT_UNIT**2)
 _TIGHTNESS_ROWS = 2000
+_KINDS = int(KIND_BITS)
 _TIGHTEST = 0.85
 
 
@@ -22,11 +26,10 @@ def shares_for(seed: Seed, params: Likeness, weights: dict[str, float]) -> Share
     """Of the signals that the seed has. They sum to 1."""
     present = [name for name, vector in seed.vectors.items() if np.count_nonzero(vector)]
     present += [name for name, (_, heaviest) in seed.features.items() if heaviest[0]]
-    short = seed.brevity
     shares = {}
     for name in present:
         for_text, for_title = getattr(params, name)
-        shares[name] = (for_text + short * (for_title - for_text)) * weights.get(name, 1)
+        shares[name] = (for_text + seed.brevity * (for_title - for_text)) * weights.get(name, 1)
     total = sum(shares.values())
     return {name: share / total for name, share in shares.items() if share}
 
@@ -36,8 +39,8 @@ def similarities(part: Part, rows: Array, seed: Seed, shares: Shares) -> Array:
     return compare(part, rows, seed, shares)[0]
 
 
-def compare(part: Part, rows: Array, seed: Seed, shares: Shares) -> tuple[Array, dict[str, Array]]:
-    """The similarities, and for each sparse signal how many features each row shares."""
+def compare(part: Part, rows: Array, seed: Seed, shares: Shares) -> tuple[Array, Shared]:
+    """The similarities, and what the rows share with the seed."""
     encodings = part.segment.encodings
     sums = np.zeros((2, len(rows)))
     shared = {}
@@ -48,7 +51,15 @@ def compare(part: Part, rows: Array, seed: Seed, shares: Shares) -> tuple[Array,
         else:
             features, weights = seed.features[name]
             shared[name] = kernels.add_feature_likeness(
-                sums, rows, top.features, top.weights, features, weights, share, WEIGHT_SQUARE
+                sums,
+                rows,
+                top.features,
+                top.weights,
+                features,
+                weights,
+                _KINDS,
+                share,
+                WEIGHT_SQUARE,
             )
     return kernels.mean_likeness(sums), shared
 

@@ -16,9 +16,11 @@ from pydantic import (
 from lookalike.documents import check_id, to_number
 from lookalike.engine.settings import PROFILE_PATTERN, RankingWeights
 from lookalike.errors import InvalidInput, describe_validation
+from lookalike.facts.place import Geography, find_place
 from lookalike.search.access import Access
 from lookalike.search.conditions import Condition, parse_filter
 from lookalike.search.filters import Filters, FilterTexts
+from lookalike.search.places import coordinates
 
 MAX_LIMIT = 100
 MAX_OFFSET = 1000
@@ -131,10 +133,22 @@ class Options(Filters):
         description="The fields of each hit, instead of title, company, city and url",
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unsaid(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        known = cls.model_fields
+        return {
+            name: each for name, each in values.items() if each is not None or name not in known
+        }
+
     @model_validator(mode="after")
-    def _well_formed_boosts(self) -> Self:
+    def _consistent(self) -> Self:
         if self.boosts and math.prod(max(boost.factor, 1) for boost in self.boosts) > 1e6:
             raise ValueError("the factors of the boosts multiply to over a million")
+        if self.since and self.offset:
+            raise ValueError("since takes no offset; ask again with the reply's cursor")
         return self
 
     @cached_property
@@ -189,7 +203,9 @@ def check_profiles(profiles: dict[str, dict[str, Any]]) -> None:
         try:
             if own := sorted(values.keys() & {"profile", "since", "exclude_seen_by"}):
                 raise InvalidInput(f"{own[0]} belongs to a request, not to a profile")
-            Options.checked(values)
+            near = Options.checked(values).near
+            if near and not (coordinates(near) or find_place(near, Geography())):
+                raise InvalidInput(f"near: no town is known as {near!r}")
         except InvalidInput as error:
             raise InvalidInput(f"profiles.{name}: {error.detail}", "invalid_settings") from None
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 
 from lookalike.engine.arrays import Array
-from lookalike.engine.corpus import CARD_FIELDS, FACTS
+from lookalike.engine.corpus import CARD_FIELDS
 from lookalike.engine.params import Params
 from lookalike.engine.settings import RankingWeights
+from lookalike.errors import InvalidInput
 from lookalike.search import places
 from lookalike.search.access import UNRESTRICTED, Access
 from lookalike.search.filters import UnknownField, check_condition, kinds_of
@@ -17,7 +18,7 @@ from lookalike.search.options import Options
 from lookalike.search.preferences import PREFERENCES, Tables
 
 _DAY = 86_400
-_WHOLE_FIELDS = ("text", "facts", *(f"facts.{name}" for name in FACTS))
+_WHOLE_FIELDS = ("text", "facts", "facts.places", "facts.pay")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Context:
 
 
 class Plan:
+    """The caller checks a request's own options against its access. A profile's may go further."""
+
     @classmethod
     def of(cls, index: Index, options: Options, context: Context) -> "Plan":
         make = partial(cls, index, options, context)
@@ -46,7 +49,6 @@ class Plan:
 
     def __init__(self, index: Index, options: Options, context: Context) -> None:
         access = context.access
-        options.require(access)
         # The index keeps its plans, and a cycle would keep a replaced model open.
         index = weakref.proxy(index)
         self.index: Index = index
@@ -64,17 +66,16 @@ class Plan:
         named = [condition.field for condition in conditions]
         currency = options.main_currency(index, named, access, self.warnings)
         self.passing = options.mask(index, access, currency)
+        if options.conditions and not self.warnings and not self.passing.any():
+            self.warnings.append("No document passes the filters.")
         self.origin = None if options.near is None else places.origin(index, options.near)
 
+        self._era = context.collection_id
+        self.until = index.newest  # The reply covers the documents added up to this revision.
         self.earlier: Array | None = None  # under `since`, the passing rows that are not new
-        newest = index.newest
+        self.old_news: dict[int, bool] = {}  # by new row, as far as it was asked
         if options.since is not None:
-            collection_id, since = map(int, options.since.split("-"))
-            since = since if collection_id == context.collection_id else -1
-            added, newest = index.mark("added"), max(newest, since)
-            self.earlier = self.passing & (added <= since)
-            self.passing = self.passing & (added > since) & (added <= index.newest)
-        self.cursor = f"{context.collection_id}-{newest}"
+            self._keep_to_new(options.since)
 
         weights = context.weights.model_dump()
         weights |= options.weights.model_dump() if options.weights else {}
@@ -85,25 +86,41 @@ class Plan:
         self.preferences = [preference for preference in preferences if preference.applies()]
         self.tables = [Tables(part, self.preferences) for part in index.parts]
 
+    @property
+    def cursor(self) -> str:
+        return f"{self._era}-{self.until}"
+
+    def _keep_to_new(self, cursor: str) -> None:
+        era, since = map(int, cursor.split("-"))
+        since = since if era == self._era else -1
+        added = self.index.mark("added")
+        self.earlier = self.passing & (added <= since)
+        self.passing = self.passing & (added > since) & (added <= self.until)
+        self.until = max(self.until, since)
+
     def _check_fields(self) -> None:
         """A field that no document has yet must not break a page, so only a plain slip raises."""
         index, options, access = self.index, self.options, self.access
         for condition in (*options.conditions, *(boost.condition for boost in options.boosts)):
+            if not access.allows(condition.field):
+                continue
             try:
                 check_condition(index, condition, access)
             except UnknownField as unknown:
                 if unknown.likely == unknown.field.lower() or unknown.field.startswith("facts."):
                     raise
                 self.warnings.append(unknown.brief)
+        for name in (*options.distinct, *options.summary):
+            if name in _WHOLE_FIELDS and name != "text":
+                raise InvalidInput(f"{name} has no single value; name one such as facts.level")
         for name in options.shown_fields:
-            if name in _WHOLE_FIELDS or self._is_object(name):
+            if name in _WHOLE_FIELDS or self._is_object(name) or not access.allows(name):
                 continue
             try:
                 kinds_of(index, name, access)
             except UnknownField as unknown:
-                is_slip = unknown.likely is not None and sorted(unknown.likely) == sorted(
-                    name.lower()
-                )
+                # The same letters in another order or case cannot be meant as a new field.
+                is_slip = sorted(unknown.likely or "") == sorted(name.lower())
                 if is_slip or name.startswith("facts."):
                     raise
                 self.warnings.append(unknown.brief)

@@ -72,9 +72,9 @@ class SameCluster(Preference):
         return seed.cluster, seed.brevity
 
     def factors(self, part: Part, concern: Any) -> Array:
-        cluster, short = concern
+        cluster, brevity = concern
         strength = self.strengths.cluster * (1 - tightness(self.index))
-        strength *= 1 - short * (1 - self.strengths.cluster_for_titles)
+        strength *= 1 - brevity * (1 - self.strengths.cluster_for_titles)
         return _scaled(np.arange(len(self.index.cluster_ids)) == cluster, strength)
 
 
@@ -85,18 +85,24 @@ class Near(Preference):
     field = "facts.places"
 
     def applies(self) -> bool:
-        is_asked = self.options.near is not None and "prefer" not in self.options.model_fields_set
-        return super().applies() or is_asked
+        return super().applies() or self.options.near is not None
 
     def classes(self, part: Part) -> tuple[Array, int]:
         sites = part.segment.sites
         return sites.codes, len(sites.site_starts) + 2
 
     def concern(self, seed: Seed) -> tuple[tuple[Point, ...], float]:
-        return () if seed.is_remote else tuple(seed.points), seed.brevity
+        return () if seed.is_remote else tuple(seed.points), seed.brevity * self._bare_share
+
+    @cached_property
+    def _bare_share(self) -> float:
+        """Of the fitted documents, those that have no text."""
+        part = self.index.parts[0]
+        share = part.memo.get("bare", lambda: np.mean(part.mark("text_words") == 0))
+        return round(float(share), 1)
 
     def factors(self, part: Part, concern: Any) -> Array:
-        origins, short = concern
+        origins, brevity = concern
         sites = part.segment.sites
         nearness = np.ones(len(sites.site_starts) + 2, np.float32)
         if not origins or not len(sites.site_starts):
@@ -108,7 +114,7 @@ class Near(Preference):
         squares[squares < (_SAME_PLACE_KM / EARTH_RADIUS_KM) ** 2] = 0
         nearness[2:] = 1 / (1 + squares * (EARTH_RADIUS_KM / self.strengths.distance_km) ** 2)
         nearness[[NOWHERE, EVERYWHERE]] = self.strengths.unknown_place_fit, 1
-        kept = (1 - self.strengths.place) ** (1 + short * self.strengths.place_for_titles)
+        kept = (1 - self.strengths.place) ** (1 + brevity * self.strengths.place_for_titles)
         return _scaled(nearness, 1 - kept)
 
 

@@ -8,7 +8,7 @@ import orjson
 from lookalike.documents import Document
 from lookalike.engine.analyser import values_at
 from lookalike.engine.clusters import Reader
-from lookalike.search import places, reasons
+from lookalike.search import alerts, places, reasons
 from lookalike.search.hits import Hit, Hits
 from lookalike.search.index import Index
 from lookalike.search.options import Options
@@ -23,9 +23,17 @@ _STEP = 1e-6
 def search(index: Index, query: Query, options: Options, context: Context, read: Reader) -> Hits:
     """`read` fetches whole documents, and is called only if `reads_documents`."""
     plan = Plan.of(index, options, context)
-    # Candidates, likeness and preferences, for each seed.
-    scorers = [Scorer(plan, seed, query.dislikes) for seed in query.seeds]
-    picks = Selection(plan, query).first(options.offset + options.limit, scorers)
+
+    def pick(plan: Plan, count: int) -> list[Pick]:
+        # Each scorer runs candidates, likeness and preferences for one seed.
+        scorers[:] = [Scorer(plan, seed, query.dislikes) for seed in query.seeds]
+        return Selection(plan, query).first(count, scorers)
+
+    scorers: list[Scorer] = []
+    if options.since is None:
+        picks = pick(plan, options.offset + options.limit)
+    else:
+        plan, picks = alerts.earliest(plan, pick)
 
     found = _hits(plan, picks)
     hits = Hits(found[options.offset :])
@@ -38,7 +46,7 @@ def search(index: Index, query: Query, options: Options, context: Context, read:
             for hit, (_, scorer) in zip(found, picks, strict=True)
         )
     if options.summary:
-        close = Selection(plan, query).first(plan.params.likeness.summary_neighbours, scorers)
+        close = pick(plan, plan.params.likeness.summary_neighbours)
         hits.summary = summarise(plan, close)
     if _needs_long_fields(index, options):
         documents = {each["id"]: each for each in read([hit.id for hit in hits])}

@@ -3,53 +3,61 @@
 import numpy as np
 
 from lookalike.engine.arrays import Array
-from lookalike.search.likeness import Shares, tightness
+from lookalike.search.likeness import Shared, Shares, tightness
 from lookalike.search.parts import Part
 from lookalike.search.plan import Plan
 from lookalike.search.seeds import Seed
-from lookalike.text.tokens import KIND_BITS, WORD
+from lookalike.text.tokens import WORD, kinds_of
 
-_LEAST_SIMILARITY = 1e-4
+_LEAST_SIMILARITY = 1e-4  # A row with nothing in common is never a hit.
 
 
 class Relatedness:
     def __init__(self, plan: Plan, seed: Seed, shares: Shares) -> None:
-        options, params = plan.options, plan.params.likeness
-        self._least_letters = 0  # if not 0, a hit needs that many runs of letters, or a term
-        self._keywords = 0  # if not 0, that many shared terms make a hit
-        self._for_keywords = params.related_for_keywords
-        if options.min_score is not None:
-            self.least = max(options.min_score, _LEAST_SIMILARITY)
-            return
-
-        has_title = seed.features["letters"][1].item(0) > 0
-        short = seed.brevity * has_title
-        size = min(plan.index.parts[0].size / params.small_documents, 1)
-        tight = params.related_by_tightness * size * tightness(plan.index) ** 2
-        self.least = params.related + (1 - short) * max(tight - params.related, 0)
-        self.least += shares.get("encoder", 0) * (params.related_by_encoder - self.least)
-        if options.since is not None:
-            self.least = max(self.least, params.related_for_alerts)
-        if short > 0.5 and "encoder" not in shares:
-            self._least_letters = params.least_shared_letters
-        if short == 1 and options.since is None:
-            features, weights = seed.features["terms"]
-            words = np.count_nonzero((features & np.uint32(KIND_BITS) == WORD) & (weights > 0))
-            self._keywords = int(words) if words <= params.keywords else 0
+        self._params = plan.params.likeness
+        # Without a title, even a short text has no letters to lean on.
+        brevity = seed.brevity if seed.features["letters"][1].item(0) else 0
+        min_score = plan.options.min_score
+        self._least = _usual_least(plan, brevity, shares) if min_score is None else min_score
+        self._least = max(self._least, _LEAST_SIMILARITY)
+        is_search = min_score is None and brevity == 1
+        self._doubts_letters = is_search and "encoder" not in shares
+        self._keywords = self._count_keywords(seed) if is_search and not plan.options.since else 0
 
     @property
     def lowest(self) -> float:
         """No hit has a lesser similarity."""
-        return self._for_keywords if self._keywords else self.least
+        return self._params.related_for_keywords if self._keywords else self._least
 
-    def holds(
-        self, part: Part, rows: Array, similarities: Array, shared: dict[str, Array]
-    ) -> Array:
-        related = similarities >= self.least
-        if self._least_letters and {"terms", "letters"} <= shared.keys():
-            # Of a bare title the letters are all that is known, so few may do.
-            is_bare = part.mark("text_words").take(rows) == 0
-            related &= is_bare | (shared["terms"] > 0) | (shared["letters"] >= self._least_letters)
+    def holds(self, part: Part, rows: Array, similarities: Array, shared: Shared) -> Array:
+        related = similarities >= self._least
+        if self._doubts_letters and {"terms", "letters"} <= shared.keys():
+            related &= self._is_no_coincidence(part, rows, shared)
         if self._keywords and "terms" in shared:
-            related |= (shared["terms"] >= self._keywords) & (similarities >= self._for_keywords)
+            has_all = shared["terms"][1] >= self._keywords
+            related |= has_all & (similarities >= self._params.related_for_keywords)
         return related
+
+    def _is_no_coincidence(self, part: Part, rows: Array, shared: Shared) -> Array:
+        # Of a bare title the letters are all that is known, so few may do.
+        is_bare = part.mark("text_words").take(rows) == 0
+        has_letters = shared["letters"][0] >= self._params.least_shared_letters
+        return np.asarray(is_bare | has_letters | (shared["terms"][0] > 0))
+
+    def _count_keywords(self, seed: Seed) -> int:
+        """How many words a search has, or 0 if they are too many to be keywords."""
+        features, weights = seed.features["terms"]
+        words = int(np.count_nonzero((kinds_of(features) == WORD) & (weights > 0)))
+        return words if words <= self._params.keywords else 0
+
+
+def _usual_least(plan: Plan, brevity: float, shares: Shares) -> float:
+    """The larger and tighter a collection, the more alike its unrelated documents are."""
+    params, size = plan.params.likeness, plan.index.parts[0].size
+    tiny = params.related_when_tiny
+    least = tiny + (params.related - tiny) * min(size / params.tiny_documents, 1)
+    tight = params.related_by_tightness * tightness(plan.index) ** 2
+    tight *= min(size / params.small_documents, 1)
+    least += (1 - brevity) * max(tight - least, 0)
+    least += shares.get("encoder", 0) * (params.related_by_encoder - least)
+    return max(least, params.related_for_alerts) if plan.options.since else least

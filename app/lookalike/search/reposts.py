@@ -8,14 +8,13 @@ import numpy as np
 
 from lookalike.engine.arrays import Array
 from lookalike.search.index import Index
-from lookalike.search.seeds import Identity
+from lookalike.search.seeds import Identity, identity_of
 from lookalike.text.fingerprints import same_text
 
 
 def identity_at(index: Index, row: int) -> Identity:
     part, row = index.locate(row)
-    _, _, job, fingerprint, *_ = part.corpus.marks.item(row)
-    return job, int.from_bytes(fingerprint)
+    return identity_of(part.corpus.marks[row])
 
 
 def reposts_of(index: Index, identity: Identity, mask: Array) -> list[int]:
@@ -28,6 +27,13 @@ def reposts_of(index: Index, identity: Identity, mask: Array) -> list[int]:
         alike = rows[span] + start
         found += alike[mask[alike]].tolist()
     return [row for row in found if same_text(fingerprint, identity_at(index, row)[1])]
+
+
+def reposts_an_earlier(index: Index, row: int, earlier: Array) -> bool:
+    """Whether one of the masked rows is the same ad at the same place."""
+    twins = reposts_of(index, identity_at(index, row), earlier)
+    places = index.facts_at(row)["places"]
+    return any(index.facts_at(twin)["places"] == places for twin in twins)
 
 
 class Originals:

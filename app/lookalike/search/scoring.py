@@ -3,6 +3,7 @@
 The order never depends on how many rows are taken, so pages have neither gaps nor repeats.
 """
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -93,7 +94,7 @@ class Scorer:
         return 1 - self.plan.strengths.dislike * aversion(self.plan, self.dislikes, part, rows)
 
     def _in_order(self, pool: _Pool, most: int) -> Iterator[Scored]:
-        """About `most` of the best: a tie is never cut, and is ordered by id."""
+        """About `most` of the best: a tie is never cut."""
         order = pool.scores.argsort()[::-1]
         scores = pool.scores[order].tolist()
         start = 0
@@ -103,10 +104,16 @@ class Scorer:
                 end += 1
             tied = [order.item(start)] if end == start + 1 else order[start:end].tolist()
             if len(tied) > 1:
-                tied.sort(key=lambda position: self.plan.index.id_at(pool.rows.item(position)))
+                tied.sort(key=lambda position: self._tie_break(pool.rows.item(position)))
             for position in tied:
                 yield scores[start], pool.similarities.item(position), pool.rows.item(position)
             start = end
+
+    def _tie_break(self, row: int) -> tuple[float, bytes]:
+        """The newer first, and then by id."""
+        part, row = self.plan.index.locate(row)
+        posted = part.mark("posted_at").item(row)
+        return math.inf if math.isnan(posted) else -posted, part.corpus.ids[row]
 
     def _passing(self) -> Array:
         plan, options = self.plan, self.plan.options

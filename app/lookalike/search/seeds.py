@@ -18,6 +18,10 @@ from lookalike.search.places import points_at
 Identity = tuple[int, int]
 
 
+def identity_of(marks: np.void) -> Identity:
+    return int(marks["job"]), int.from_bytes(marks["fingerprint"].tobytes())
+
+
 @dataclass(slots=True)
 class Seed:
     vectors: dict[str, Array]  # by signal
@@ -78,7 +82,8 @@ class Seed:
     ) -> "Seed":
         levels = corpus.facts["level"]
         half_text_words = index.model.space.params.likeness.half_text_words
-        _, _, job, fingerprint, *_, text_words = corpus.marks.item(row)
+        marks = corpus.marks[row]
+        text_words = int(marks["text_words"])
         return cls(
             {name: vectors[row] for name, vectors in encodings.dense.items()},
             {name: (top.features[row], top.weights[row]) for name, top in encodings.sparse.items()},
@@ -87,7 +92,7 @@ class Seed:
             points,
             is_remote,
             levels.decoded[levels.codes.item(row)],
-            (job, int.from_bytes(fingerprint)),
+            identity_of(marks),
         )
 
     @classmethod

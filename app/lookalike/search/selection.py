@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from lookalike.documents import Document
+from lookalike.engine.arrays import Array
 from lookalike.engine.fields import fold
 from lookalike.search.plan import Plan
 from lookalike.search.recent import recent_rows
-from lookalike.search.reposts import Originals, identity_at, reposts_of
+from lookalike.search.reposts import Originals, reposts_an_earlier
 from lookalike.search.scoring import Scored, Scorer
 from lookalike.search.seeds import Identity, Seed
 from lookalike.search.values import as_text, values_of
@@ -59,14 +60,16 @@ class Selection:
         self, scored: Callable[[Collection[int]], Iterator[Scored]], scorer: Scorer | None
     ) -> Iterator[Pick]:
         """Companies that have had their share come again only when nobody else is left."""
+        # The set of full companies grows while the first pass is read.
         for barred in (self._full_companies, ()):
             for each in scored(barred):
-                if self._admits(each[2], barred):
+                if self._take(each[2], barred):
                     yield each, scorer
             if not self._full_companies:
                 return
 
-    def _admits(self, row: int, barred: Collection[int]) -> bool:
+    def _take(self, row: int, barred: Collection[int]) -> bool:
+        """Whether the row may be the next hit. If so, it counts against those after it."""
         if row in self._settled:
             return False
         plan, options = self._plan, self._plan.options
@@ -77,7 +80,7 @@ class Selection:
         self._settled.add(row)
         if self._originals.has(job, row):
             return False
-        if plan.earlier is not None and options.collapse and self._is_old_news(row):
+        if plan.earlier is not None and options.collapse and self._is_old_news(row, plan.earlier):
             return False
         if options.distinct and not self._is_distinct(row):
             return False
@@ -89,12 +92,11 @@ class Selection:
                 self._full_companies.add(company)
         return True
 
-    def _is_old_news(self, row: int) -> bool:
-        """Whether a new row reposts an earlier one at the same place."""
-        index, earlier = self._plan.index, self._plan.earlier
-        twins = [] if earlier is None else reposts_of(index, identity_at(index, row), earlier)
-        places = index.facts_at(row)["places"]
-        return any(index.facts_at(twin)["places"] == places for twin in twins)
+    def _is_old_news(self, row: int, earlier: Array) -> bool:
+        known = self._plan.old_news
+        if row not in known:
+            known[row] = reposts_an_earlier(self._plan.index, row, earlier)
+        return known[row]
 
     def _is_distinct(self, row: int) -> bool:
         """A row with none of the fields is like no other."""

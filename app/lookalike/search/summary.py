@@ -16,6 +16,7 @@ MOST_VALUES = 10
 
 
 def summarise(plan: Plan, neighbours: Sequence[Pick]) -> dict[str, Any]:
+    neighbours = [(scored, scorer) for scored, scorer in neighbours if scorer is not None]
     best = max((similarity for (_, similarity, _), _ in neighbours), default=0)
     least = best * plan.params.likeness.close_share
     close = [(similarity, row) for (_, similarity, row), _ in neighbours if similarity >= least]

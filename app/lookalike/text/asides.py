@@ -23,14 +23,17 @@ discrimination discriminate regard regardless equal 401k pto diverse diversity i
 clearance ts sci polygraph remote onsite hybrid time fulltime visa sponsorship bonus
 salary equity h1b hiring wanted urgent urgently vacancy multiple positions openings
 roles ok inc ltd llc gmbh com male female candidates needed required immediate shift
-1st 2nd 3rd months temporary permanent
+repost reposted ref 1st 2nd 3rd months temporary permanent
 """
 
 # What a repost adds to a title without changing the job, as in "URGENT: Welder (m/f/d) - Remote".
 TITLE_PADDING = """
 urgent urgently hiring now wanted needed required vacancy immediate start remote hybrid repost
-reposted readvertised readvertisement advertised advert ref reference req m f d w h x
+reposted readvertised readvertisement advertised advert ref reference req in at m f d w h x
 """
+
+# These never name any work, so their letters do not count in a title.
+NOISE = "repost reposted readvertised readvertisement ref req urgent urgently"
 
 # Each is the same title as the word that it stands for.
 ABBREVIATIONS = {
