@@ -4,6 +4,7 @@ import pytest
 
 from lookalike.errors import InvalidInput
 from tests.search.boards import board, ids, nurse
+from tests.support import ads
 
 ALL = {"collapse": False}
 
@@ -167,6 +168,7 @@ def test_the_same_job_far_away_beats_another_job_nearby():
         {"id": "seed", "city": "Leeds", **dental},
         {"id": "far", "city": "Bristol", **dental},
         nurse("near", city="Leeds"),
+        *ads(20, ("nurse",), start=2000),
     )
     assert ids(recommender.similar("seed", **ALL))[0] == "far"
 
