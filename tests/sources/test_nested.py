@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from lookalike import Recommender
 from lookalike.errors import InvalidInput
+from lookalike.facts.remote import is_remote
 
 CASES = Path(__file__).parent / "cases"
 SECTIONS = (
@@ -73,6 +75,18 @@ def test_what_the_cases_must_report(case):
     assert case("rss-bare-ampersand.xml").documents[1]["company"] == "Oak & Ash"
     with pytest.raises(InvalidInput, match=r"lists jobs.*--follow /acme/jobs/"):
         case("board.html")
+
+
+@pytest.mark.parametrize(("city", "found"), [("Leeds", 1), ("York", 1), ("Hull", 0)])
+def test_an_ad_in_two_places_is_found_under_both(case, city, found):
+    seed = {"id": "seed", "title": "Engineer", "text": "Build bridges", "city": "Bath"}
+    recommender = Recommender.fit([seed, *case("lever.json").documents], k=1)
+    assert len(recommender.similar("seed", filter=[f"city={city}"])) == found
+
+
+def test_a_mapped_ad_is_still_known_to_be_remote(read):
+    [ad] = read('[{"jobTitle": "Tutor", "isRemote": true}]', "a.json").documents
+    assert is_remote(ad) is True
 
 
 def test_a_mapping_takes_paths(case, read):

@@ -193,6 +193,9 @@ def _columns(documents: Iterable[Document]) -> dict[str, tuple[list[int], list[A
         for field, value in document.items():
             if field != "text":
                 note(field, value, row)
+        cities = document.get("cities")
+        if isinstance(cities, list):  # An ad in several places is found under each.
+            note("city", [city for city in cities if city != document.get("city")], row)
     return columns
 
 

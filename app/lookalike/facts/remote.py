@@ -7,7 +7,15 @@ from lookalike.documents import Document
 from lookalike.facts.location import Location, location_of
 from lookalike.facts.words import fold, opening_of, text_field, word_set, words_of
 
-_FIELDS = ("remote", "is_remote", "isRemote", "workplace_type", "workplaceType", "jobLocationType")
+_FIELDS: tuple[str, ...] = (
+    "remote",
+    "is_remote",
+    "isRemote",
+    "workplace_type",
+    "workplaceType",
+    "jobLocationType",
+)
+_FIELDS += ("isremote", "workplacetype", "job_is_remote", "telecommuting")
 _FIELD_SET = frozenset(_FIELDS)
 _ANSWERS = dict.fromkeys(("true", "yes", "1", "remote", "telecommute", "fully remote"), True)
 _ANSWERS |= dict.fromkeys(("false", "no", "0", "hybrid", "onsite", "on-site", "on_site"), False)
