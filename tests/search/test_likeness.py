@@ -47,6 +47,20 @@ def test_a_board_without_the_trade_returns_nothing():
     assert ids(recommender.search("HGV driver", min_score=0))[0] == "near"
 
 
+@pytest.mark.parametrize(
+    ("search", "title"),
+    [
+        ("dentist", "Scientist"),
+        ("Head farrier", "Head of Sales"),
+        ("part time farrier", "Part Time Clerk"),
+    ],
+)
+def test_an_ending_or_an_aside_in_common_is_no_match(search, title):
+    recommender = board({"id": "near", "title": title, "text": "Reports on sales and stock"})
+    assert recommender.search(search) == []
+    assert ids(recommender.search(title))[0] == "near"
+
+
 def test_a_word_that_only_a_text_has_is_found():
     recommender = board(nurse("a", "Give dialysis and care on a busy ward"), nurse("b"))
     assert ids(recommender.search("dialysis"))[0] == "a"

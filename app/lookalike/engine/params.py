@@ -144,9 +144,11 @@ class Likeness:
     # vectors are the terms over again, and it does not.
     related_by_tightness: float = 0.38
     small_documents: int = 1000
-    # An ad that has no term of a search must share this many runs of letters with it: "driver"
-    # and "driven" share three, a compound or a misspelling more.
-    least_shared_letters: int = 4
+    # An ad must share one of a search's telling terms, which weigh this share of its heaviest.
+    telling_weight: float = 0.5
+    # Failing that, it must share all runs of letters but one, within these bounds: "driver" and
+    # "driven" share three, "dentist" and "scientist" four of six.
+    least_shared_letters: tuple[int, int] = (4, 5)
     # A search of up to this many words finds any document that has them all among its top terms.
     keywords: int = 4
     related_for_keywords: float = 0.02

@@ -12,7 +12,9 @@ from lookalike.search.index import Index
 from lookalike.search.seeds import Seed
 from lookalike.search.spelling import respelt
 
-_FILLER = re.compile(r"(?<=\w )(?:jobs?|vacanc(?:y|ies))\b(?= in | near |$)", re.IGNORECASE)
+_FILLER = re.compile(
+    r"(?<=\w )(?:jobs?|vacanc(?:y|ies))\b(?= in | near |$)|\b(?:part|full)[- ]time\b", re.IGNORECASE
+)
 _LAST_WORD = re.compile(r"(?<=\w{3}) ([^\W\d_]{3,})$")
 
 
@@ -54,7 +56,7 @@ def _town_at_end(index: Index, search: str) -> Document:
 
 
 def _the_work(search: str, place: str | None) -> str:
-    """Of "nurse jobs in Leeds", "nurse"."""
+    """Of "part-time nurse jobs in Leeds", "nurse"."""
     work = _FILLER.sub("", search.strip())
     if place:
         work = re.sub(rf"(?:\b(?:in|near|around) )?\b{re.escape(place)}\b", "", work)

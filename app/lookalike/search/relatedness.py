@@ -7,14 +7,14 @@ from lookalike.search.likeness import Shared, Shares, tightness
 from lookalike.search.parts import Part
 from lookalike.search.plan import Plan
 from lookalike.search.seeds import Seed
-from lookalike.text.tokens import WORD, kinds_of
+from lookalike.text.tokens import WORD, kinds_of, with_kind
 
 _LEAST_SIMILARITY = 1e-4  # A row with nothing in common is never a hit.
 
 
 class Relatedness:
     def __init__(self, plan: Plan, seed: Seed, shares: Shares) -> None:
-        self._params = plan.params.likeness
+        self._params, self._seed = plan.params.likeness, seed
         # Without a title, even a short text has no letters to lean on.
         brevity = seed.brevity if seed.features["letters"][1].item(0) else 0
         min_score = plan.options.min_score
@@ -41,8 +41,21 @@ class Relatedness:
     def _is_no_coincidence(self, part: Part, rows: Array, shared: Shared) -> Array:
         # Of a bare title the letters are all that is known, so few may do.
         is_bare = part.mark("text_words").take(rows) == 0
-        has_letters = shared["letters"][0] >= self._params.least_shared_letters
-        return np.asarray(is_bare | has_letters | (shared["terms"][0] > 0))
+        # A compound that ends in the search lacks only its first run.
+        runs = int(np.count_nonzero(self._seed.features["letters"][1]))
+        fewest, most = self._params.least_shared_letters
+        has_letters = shared["letters"][0] >= min(max(runs - 1, fewest), most)
+        has_letters &= self._shares_a_telling("letters", part, rows)
+        return np.asarray(is_bare | has_letters | self._shares_a_telling("terms", part, rows))
+
+    def _shares_a_telling(self, signal: str, part: Part, rows: Array) -> Array:
+        """Of "Head chef", a feature of "chef". A word's weights in title and text add up."""
+        features, weights = self._seed.features[signal]
+        words = with_kind(features, WORD)
+        totals = (words[:, None] == words) @ weights.astype(np.int64)
+        telling = features[totals >= totals.max() * self._params.telling_weight]
+        held = part.segment.encodings.sparse[signal].features.take(rows, 0)
+        return np.asarray(np.isin(held, telling).any(axis=1))
 
     def _count_keywords(self, seed: Seed) -> int:
         """How many words a search has, or 0 if they are too many to be keywords."""
