@@ -11,7 +11,7 @@ import orjson
 
 from benchmarks import data, harness
 from benchmarks.harness import similar, throughput, wrk
-from benchmarks.recall import recall
+from benchmarks.recall import index_of, recall
 from benchmarks.speed import shown
 from tests.support import ok, refit
 
@@ -39,7 +39,7 @@ def measure(real, count):
         wrk(server.url, similar(), count, seconds=8)
         figures["Similar by id, requests/s"] = throughput(server.url, similar(), count)
         figures["Memory while serving, MB"] = harness.megabytes(server.process.pid)
-        figures["Recall@10 against a full scan of the cluster"] = recall(server, "cluster")
+        figures["Recall@10"] = recall(index_of(server))
 
         with harness.peak_of_fits(server) as peak:
             changed = harness.batches(list(recombined(real, 1, count // 100)))
