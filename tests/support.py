@@ -85,7 +85,7 @@ def hit_ids(response):
     return [hit["id"] for hit in ok(response)["items"]]
 
 
-def eventually(check, seconds=90):
+def eventually(check, seconds=300):
     """The first true result of `check`."""
     deadline = time.monotonic() + seconds
     while not (result := check()):

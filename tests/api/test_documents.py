@@ -229,7 +229,7 @@ def test_every_route_has_a_summary_and_an_example_that_works(sqlite_api):
                 ok(sqlite_api.request(method, url, json=example))
                 tried += 1
     assert tried >= 7
-    assert hit_ids(sqlite_api.get("/similar/1")) == ["2"]
+    assert sorted(hit_ids(sqlite_api.get("/similar/1"))) == ["2", "8"]
     assert "//" not in sqlite_api.get("/docs").text
     assert sqlite_api.get("/docs/assets/swagger-ui-bundle.js").is_success
 

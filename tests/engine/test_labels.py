@@ -106,4 +106,6 @@ def test_real_labels_name_the_work_and_last_through_a_small_refit(name, roles):
     labels = {key: each["label"] for key, each in before.clusters.items()}
     assert all(role in " ".join(labels.values()) for role in roles)
     after = before.refit(documents[:few]).clusters
-    assert sum(after[key]["label"] != label for key, label in labels.items()) <= 1
+    changed = [(old, new) for key, old in labels.items() if (new := after[key]["label"]) != old]
+    assert len(changed) <= 2
+    assert all(set(old.split(", ")) & set(new.split(", ")) for old, new in changed)

@@ -24,7 +24,8 @@ def sharing_work() -> Iterator[Caller]:
     The helpers are forked, and so start at once. Enter this before any other thread is at work.
     """
     helpers = effective_n_jobs(None) - 1
-    if not helpers or not get_active_backend()[0].uses_threads or sys.platform != "linux":
+    uses_threads = getattr(get_active_backend()[0], "uses_threads", False)  # Dask's does not say.
+    if not helpers or not uses_threads or sys.platform != "linux":
         yield operator.call
         return
     own_turn = threading.Lock()
