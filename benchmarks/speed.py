@@ -120,10 +120,10 @@ def recalls(index):
     rare = list(data.whole("trades-rare")["labels"])
     return {
         "Recall@10": recall(index),
-        "… with prefer=none": recall(index, prefer="none"),
-        "… with a boost": recall(index, boost=BOOST),
-        "… with near=Leeds": recall(index, near="Leeds"),
-        "… for rare trades": recall(index, rare),
+        "Recall with prefer=none": recall(index, prefer="none"),
+        "Recall with a boost": recall(index, boost=BOOST),
+        "Recall with near=Leeds": recall(index, near="Leeds"),
+        "Recall for rare trades": recall(index, rare),
     }
 
 

@@ -63,11 +63,12 @@ def _dot(vectors: Array, row: int, vector: Array) -> Any:
 
 
 @_inlined
-def _factor(classes: Array, row: int, table: Array) -> Any:
-    factor = np.float32(1)
+def _fill_factors(factors: Array, rows: Array, classes: Array, table: Array) -> None:
+    """The rows are the inner loop, since a short one over the preferences is slower."""
+    factors[:] = 1
     for preference in range(classes.shape[1]):
-        factor *= table[classes[row, preference]]
-    return factor
+        for position in range(len(rows)):
+            factors[position] *= table[classes[rows[position], preference]]
 
 
 @_compiled
@@ -183,8 +184,10 @@ def take_best(
     for start in range(0, count, _CHUNK):
         needed = np.float32(0.2 * (bar - 1) / (_BINS - bar))  # the least score of the bar's bin
         hopeful = np.uint64(0)
-        for row in rows[start : min(start + _CHUNK, count)]:
-            estimate, factor = estimates[row], _factor(classes, row, table)
+        chunk = rows[start : min(start + _CHUNK, count)]
+        _fill_factors(factors, chunk, classes, table)
+        for position, row in enumerate(chunk):
+            estimate, factor = estimates[row], factors[position]
             estimates[row] = 0
             chunk_rows[hopeful], sums[hopeful], factors[hopeful] = row, estimate, factor
             hopeful += np.uint64(factor * (estimate + np.float32(headroom)) >= needed)
@@ -304,7 +307,6 @@ def mean_likeness(sums: Array) -> Array:
 @_compiled
 def factors_at(rows: Array, classes: Array, table: Array) -> Array:
     """The product of the preferences' factors for each row."""
-    factors = np.empty(len(rows))
-    for position, row in enumerate(rows):
-        factors[position] = _factor(classes, row, table)
-    return factors
+    factors = np.empty(len(rows), np.float32)
+    _fill_factors(factors, rows, classes, table)
+    return factors.astype(np.float64)
