@@ -93,6 +93,8 @@ class Candidates:
     """How much of a large collection a query looks at, in its first round."""
 
     cell_rows: int = 250
+    # Past this many rows, the cells and postings that are read grow with the square root.
+    usual_rows: int = 100_000
     # Passing rows of the nearest cells.
     scanned_rows: int = 6000
     # Cells are made of words, so an encoder's neighbours lie in this many times more of them.

@@ -31,12 +31,14 @@ def candidates(
         return np.flatnonzero(passing).astype(np.uint32)
     segment = part.segment
     estimates, rows = _borrow_scratch(part)
+    breadth = reach * max(part.size / params.usual_rows, 1) ** 0.5
 
     cell_likeness = np.zeros(len(segment.cells.row_starts) - 1, np.float32)
     scales = [shares.get(name, 0) / VECTOR_SQUARE for name in seed.vectors]
     for (name, vector), scale in zip(seed.vectors.items(), scales, strict=True):
         kernels.add_dots(cell_likeness, segment.cells.centres[name], vector, scale)
-    budget = reach * params.scanned_rows * (params.scan_for_encoder if "encoder" in shares else 1)
+    budget = int(breadth * params.scanned_rows)
+    budget *= params.scan_for_encoder if "encoder" in shares else 1
     count = kernels.touch_nearest_cells(
         estimates, rows, cell_likeness, segment.cells.row_starts, passing, budget
     )
@@ -55,7 +57,7 @@ def candidates(
                 posted.entries,
                 passing,
                 share / WEIGHT_SQUARE,
-                int(reach * params.postings * share),
+                int(breadth * params.postings * share),
             )
 
     best: Array = kernels.take_best(
