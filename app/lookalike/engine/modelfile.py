@@ -22,7 +22,7 @@ from lookalike.engine.model import Model
 from lookalike.engine.params import Params
 from lookalike.text.tokens import stemmer_version
 
-FORMAT = 2
+FORMAT = 3
 _MAPPED_BYTES = 4_000_000  # a smaller file is read whole, and holds no descriptor
 
 
