@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lookalike.documents import Document
-from lookalike.engine import lineage
-from lookalike.engine.arrays import Array
+from lookalike.engine import kmeans, lineage
+from lookalike.engine.arrays import Array, turns_of
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.employers import balanced_rows
 from lookalike.engine.labels import Description, Evidence, describe
@@ -50,6 +50,23 @@ def assign_clusters(
     if settings.k == "auto" and settings.weighting != "plain":
         training_rows = balanced_rows(corpus, params.employers)
     return lineage.cluster(vectors, training_rows, settings.k, past, first_id, params.clustering)
+
+
+def nearest_clusters(vectors: Array, space: Space, clusters: Clusters) -> Array:
+    """The position of the cluster that each later document joins."""
+    return kmeans.nearest(space.clustering_vectors(vectors), clusters.centres)
+
+
+def telling_rows(assignments: Array, closing_times: Array, space: Space) -> Array:
+    """Of many rows in random order, the few that `describe_clusters` would look at."""
+    params = space.params.describing
+    most = max(
+        params.roles.titles // (assignments.max() + 1),
+        params.roles.titles_per_cluster,
+        *params.top_terms.documents_per_cluster,
+    )
+    is_open = closing_times > time.time()
+    return np.flatnonzero(turns_of((2 * assignments + is_open).astype(np.int16)) < most)
 
 
 def describe_clusters(

@@ -15,11 +15,18 @@ from lookalike.documents import Change
 from lookalike.engine.analyser import Analyser
 from lookalike.engine.arrays import Array, find, join_rows, map_chunks, row_chunks
 from lookalike.engine.assignments import Assignments
-from lookalike.engine.clusters import Reader, assign_clusters, describe_clusters
+from lookalike.engine.clusters import (
+    Reader,
+    assign_clusters,
+    describe_clusters,
+    nearest_clusters,
+    telling_rows,
+)
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.encodings import Encodings
+from lookalike.engine.lineage import Partition
 from lookalike.engine.marks import key_of
-from lookalike.engine.model import Model
+from lookalike.engine.model import Model, Overlay
 from lookalike.engine.params import Params
 from lookalike.engine.segment import Segment
 from lookalike.engine.settings import Settings
@@ -30,6 +37,9 @@ Caller = Callable[..., Any]  # calls a function with some arguments, here or in 
 
 _BATCHES_IN_MEMORY = 40
 _ROWS_IN_MEMORY = 120_000
+# A smaller segment is laid out again in seconds, which spares its queries a second one.
+_OVERLAID_ROWS = 200_000
+_OVERLAY_SHARE = 0.05  # of the segment's rows: the most that may be dead, or come after it
 
 
 class _Placed(NamedTuple):
@@ -59,7 +69,8 @@ class Draft:
         self.keeps_tokens = previous is not None and previous.settings.reads_like(settings)
         kept = previous if self.keeps_tokens else None
         self._analyser = kept.space.analyser if kept else settings.analyser
-        self._parts = [kept.segment.corpus] if kept else []
+        self._parts = [segment.corpus for segment in kept.segments] if kept else []
+        self._dead_rows = np.flatnonzero(~kept.alive()) if kept else np.zeros(0, int)
         self._shelved = len(self._parts)  # how many of them need no shelf
         self._deletions: list[tuple[int, int]] = []  # an id's hash, and how many rows came before
 
@@ -92,16 +103,20 @@ class Draft:
         first_id: int = 0,
         full: bool = False,
         assignments: Assignments | None = None,
+        may_overlay: bool = False,
     ) -> Model | None:
         """The model, or None if no document is left. `full` learns the space again in any case.
 
         Clusters take their ids from `assignments`, by default those of the previous model.
+        With `may_overlay`, a small change to a large model leaves its segment as it is.
         """
         if not self._parts or not len(rows := self._living_rows()):
             return None
         if len(rows) <= _ROWS_IN_MEMORY:
             self._shelf = NO_SHELF
         placed = None if full else self._in_kept_space(rows)
+        if placed and may_overlay and (model := self._overlaid(placed, read)):
+            return model
         space, corpora, encoded, rows = placed or self._in_new_space(rows, read)
         self._parts = []
         corpus = Corpus.join([part.outline() for part in corpora], rows)
@@ -133,32 +148,74 @@ class Draft:
         positions = find(deletions[:, 0], distinct)
         rows_before = deletions[positions >= 0, 1]
         positions = positions[positions >= 0]
-        return np.delete(rows, positions[rows[positions] < rows_before])
+        rows = np.delete(rows, positions[rows[positions] < rows_before])
+        return rows[~np.isin(rows, self._dead_rows)]
 
     def _in_kept_space(self, rows: Array) -> _Placed | None:
         """Only the changed documents are encoded, and the others' hits stay as they were."""
         previous, limits = self._previous, self._params.refitting
         if previous is None or previous.space.params != self._params:
             return None
-        old = previous.segment
-        is_kept = rows < len(old)
-        change = (max(len(rows), len(old)) - int(is_kept.sum())) / len(rows)
+        old = previous.segments
+        old_rows = sum(map(len, old))
+        is_kept = rows < old_rows
+        change = (max(len(rows), len(previous)) - int(is_kept.sum())) / len(rows)
         space = replace(previous.space, change=previous.space.change + change)
         if (
             previous.settings.weighting_key() != self._settings.weighting_key()
-            or len(old) < limits.keep_space_documents
+            or len(previous) < limits.keep_space_documents
             or space.change > limits.keep_space_change
         ):
             return None
-        parts = [Corpus.of([], self._analyser), *self._parts[1:]]
-        written = Corpus.join(parts, rows[~is_kept] - len(old), self._shelf)
+        parts = [Corpus.of([], self._analyser), *self._parts[len(old) :]]
+        written = Corpus.join(parts, rows[~is_kept] - old_rows, self._shelf)
         written = written.located(space.geography)
         unknown = np.count_nonzero(space.knows_little_of(written.words))
         if unknown > max(limits.keep_space_unknown * len(rows), 1):
             return None
-        sources = np.where(is_kept, rows, len(old) + np.cumsum(~is_kept) - 1)
-        encoded = [old.encodings, self._shelf.put(space.encode(written))]
-        return _Placed(space, [old.corpus, written], encoded, sources)
+        sources = np.where(is_kept, rows, old_rows + np.cumsum(~is_kept) - 1)
+        corpora = [*(segment.corpus for segment in old), written]
+        encoded = [*(segment.encodings for segment in old), self._shelf.put(space.encode(written))]
+        return _Placed(space, corpora, encoded, sources)
+
+    def _overlaid(self, placed: _Placed, read: Reader) -> Model | None:
+        """The clusters keep their centres, and later documents join the nearest."""
+        previous = self._previous
+        if previous is None or previous.settings != self._settings:
+            return None
+        space, corpora, encoded, rows = placed
+        base, last = previous.segment, previous.clusters
+        is_later = rows >= len(base)
+        later_rows = rows[is_later] - len(base)
+        is_alive = np.zeros(len(base), bool)
+        is_alive[rows[~is_later]] = True
+        dead_rows = np.flatnonzero(~is_alive)
+        if (
+            len(base) < _OVERLAID_ROWS
+            or max(len(dead_rows), len(later_rows)) > _OVERLAY_SHARE * len(base)
+            or not np.bincount(base.clusters, is_alive).all()  # A cluster may have to end.
+        ):
+            return None
+
+        clusters = base.clusters.take(rows, mode="clip")
+        later = None
+        if len(later_rows):
+            vectors = join_rows([part.vectors for part in encoded[1:]], later_rows)
+            clusters[is_later] = nearest_clusters(vectors, space, last)
+            later, _ = Segment.join(
+                corpora[1:], encoded[1:], later_rows, clusters[is_later], self._params.candidates
+            )
+
+        closing = np.concatenate([part.marks["closes_at"] for part in corpora])[rows]
+        telling = telling_rows(clusters, closing, space)
+        corpus = Corpus.join([part.outline() for part in corpora], rows[telling])
+        vectors = join_rows([part.vectors for part in encoded], rows[telling])
+        found = Partition(clusters[telling], last.centres, last.lineage)
+        described = describe_clusters(
+            corpus, space.clustering_vectors(vectors), space, found, read, last
+        )
+        described = replace(last, descriptions=described.descriptions)
+        return Model(self._settings, space, described, base, Overlay(dead_rows, later))
 
     def _in_new_space(self, rows: Array, read: Reader) -> _Placed:
         corpus = Corpus.join(self._parts, rows, self._shelf)

@@ -68,7 +68,7 @@ class Kinds:
         marks = segment.corpus.marks
         self._contents = marks["title"].astype(np.uint64) << np.uint64(32) | marks["text"]
 
-        shuffled = segment.id_key_rows
+        shuffled = segment.id_key_rows[model.alive()[segment.id_key_rows]]
         self._rows = shuffled[turns_of(segment.clusters[shuffled]) < self._params.documents]
         self._clusters = segment.clusters[self._rows]
         self._count = len(model.clusters.centres)

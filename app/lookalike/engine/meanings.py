@@ -29,15 +29,20 @@ hr specialist, doctor, construction worker, financial analyst, hairdresser, jour
 
 
 def titles_of(model: Model) -> list[str]:
-    """As they are encoded: one for each row, and then the usual ones."""
-    titles = model.segment.corpus.titles.unpack()
+    """As they are encoded: one for each row of its segments, and then the usual ones."""
+    titles = [title for segment in model.segments for title in segment.corpus.titles.unpack()]
     encoded = {title: as_encoded(title.decode()) for title in set(titles)}
     return [*map(encoded.__getitem__, titles), *_USUAL_TITLES]
 
 
 def with_meanings(model: Model, titles: list[str], known: TitleVectors | None) -> Model:
-    """`titles` are the model's `titles_of`. Without known vectors, the signal is taken out."""
-    space, segment = model.space, model.segment
+    """`titles` are the model's `titles_of`. Without known vectors, the signal is taken out.
+
+    The segment under an overlay must have the signal as it should be, since it is not saved again.
+    """
+    space, segment = model.space, model.segments[-1]
+    if model.overlay is not None and model.overlay.segment is None:
+        return model
     learnt = {name: state for name, state in space.learnt.items() if name != SIGNAL}
     dense = {name: vectors for name, vectors in segment.encodings.dense.items() if name != SIGNAL}
     encoder = None
@@ -46,20 +51,18 @@ def with_meanings(model: Model, titles: list[str], known: TitleVectors | None) -
         # A kept space keeps its mean too, so that lists stay as they were.
         kept = space.learnt.get(SIGNAL) if space.encoder == encoder else None
         learnt[SIGNAL] = kept or {"mean": _mean(known, positions, space)}
-        rows, mean = positions[: len(segment)], learnt[SIGNAL]["mean"]
+        rows, mean = positions[: -len(_USUAL_TITLES)][-len(segment) :], learnt[SIGNAL]["mean"]
         centred = [_centred(known.vectors[rows[chunk]], mean) for chunk in row_chunks(len(rows))]
         dense[SIGNAL] = np.concatenate(centred)
         dense[SIGNAL][rows < 0] = 0
     elif space.encoder is None:
         return model
     encodings = replace(segment.encodings, dense=dense)
-    return replace(
-        model,
-        space=replace(space, learnt=learnt, encoder=encoder),
-        segment=replace(
-            segment, encodings=encodings, cells=Cells.of(encodings, segment.cells.row_starts)
-        ),
-    )
+    cells = Cells.of(encodings, segment.cells.row_starts)
+    segment = replace(segment, encodings=encodings, cells=cells)
+    if model.overlay is not None:
+        return replace(model, overlay=replace(model.overlay, segment=segment))
+    return replace(model, space=replace(space, learnt=learnt, encoder=encoder), segment=segment)
 
 
 def meaning_of(space: Space, text: str) -> Array | None:

@@ -37,6 +37,8 @@ LULL_SECONDS = 0.4
 LULL_WRITES = 100
 LONGEST_FOLLOWING_SECONDS = 120
 MOST_THREADS = 4  # Each has a process to read with, and its memory.
+# Under an overlay, a model's first file keeps the words of deleted and rewritten ads this long.
+MERGE_SECONDS = 600
 
 
 class Overtaken(Conflict):
@@ -105,8 +107,21 @@ def _next_model(
     revision = _gather(storage, base, draft, after, progress, follow=task is not None)
 
     progress(0.6, "Clustering")
-    model = draft.fit(partial(storage.read, base.id), base.next_cluster_id, assignments=last)
+    model = draft.fit(
+        partial(storage.read, base.id),
+        base.next_cluster_id,
+        assignments=last,
+        may_overlay=task is not None and _may_overlay(storage, base, task),
+    )
     return model, revision
+
+
+def _may_overlay(storage: Storage, base: Collection, task: Task) -> bool:
+    """Whether the model's first file may stay as it is."""
+    summary = base.model_summary
+    if task.params.get("merge") or base.is_due_to_merge(time.time()) or summary.get("unencoded"):
+        return False
+    return summary.get("encoder") == title_vectors.encoder_at_hand(storage, base.id)
 
 
 def _gather(
@@ -151,8 +166,11 @@ def _publish(
     unencoded: int = 0,
 ) -> Collection:
     """The file is on disk before the row names it, and the first of racing fits wins."""
-    assigned = Assignments.of(model).to_bytes() if model else None
-    path, checksum = model_files.save_next(storage, base, model) if model else (None, None)
+    # Under an overlay the clusters are as they were, and so are their assignments and names.
+    clustered = model if model and model.overlay is None else None
+    assigned = Assignments.of(clustered).to_bytes() if clustered else None
+    saved = model_files.save_next(storage, base, model) if model else None
+    merging = _merging(base, model)
     try:
         with storage.db.write() as connection:
             locked = _unchanged(base, collections.by_id(connection, base.id, locked=True))
@@ -164,11 +182,12 @@ def _publish(
                 model_version=base.model_version + 1,
                 model_revision=revision,
                 model_summary=_summary(model, time.monotonic() - started)
-                | {"unencoded": unencoded},
-                model_file=path and path.name,
-                model_checksum=checksum,
+                | {"unencoded": unencoded}
+                | merging,
+                model_file=saved and saved.model_file,
+                model_checksum=saved and saved.model_checksum,
                 next_cluster_id=model.clusters.lineage.next_id if model else locked.next_cluster_id,
-                labels=carried_names(locked.labels, model),
+                labels=carried_names(locked.labels, clustered),
                 fitted_at=time.time(),
                 pending_since=time.time(),
                 fit_error=None,
@@ -186,20 +205,26 @@ def _publish(
             documents.prune_tombstones(connection, base.id, prunable)
             published = collections.note_pruned(connection, published, prunable)
     except Conflict:  # After any other error the commit may have gone through, so pruning decides.
-        if path is not None:
-            path.unlink(missing_ok=True)
+        if saved is not None:
+            saved.path.unlink(missing_ok=True)
         raise
     # Other machines may have the old file mapped, and would crash if it went from under them.
-    if base.model_file and storage.db.is_sqlite:
-        with suppress(OSError):  # Windows keeps a mapped file, and pruning comes back to it.
-            storage.model_path(base.model_file).unlink()
+    if storage.db.is_sqlite:
+        model_files.remove_replaced(storage, base, published)
     return published
+
+
+def _merging(base: Collection, model: Model | None) -> dict[str, float]:
+    """When the model is to be written anew, if it has dead rows. Later fits do not put that off."""
+    if model is None or model.alive().all():
+        return {}
+    return {"merge_at": base.model_summary.get("merge_at", time.time() + MERGE_SECONDS)}
 
 
 def _summary(model: Model | None, seconds: float) -> dict[str, Any]:
     elbow = model.clusters.lineage.elbow if model else []
     return {
-        "documents": len(model.segment) if model else 0,
+        "documents": len(model) if model else 0,
         "encoder": model.space.encoder if model else None,
         "k": len(model.clusters.centres) if model else 0,
         "language": model.space.analyser.language if model else None,

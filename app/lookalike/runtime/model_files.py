@@ -1,8 +1,9 @@
-"""A collection's published model, as a file in the data folder, and what outlives that file."""
+"""A collection's published model, as files in the data folder, and what outlives them."""
 
 import secrets
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from lookalike.engine import modelfile
 from lookalike.engine.assignments import Assignments
@@ -14,32 +15,56 @@ from lookalike.store import assignments, collections
 from lookalike.store.collections import Collection
 
 
-def save_next(storage: Storage, collection: Collection, model: Model) -> tuple[Path, str]:
-    """The new file and its checksum. Its name is unique, since fits may race."""
+class Saved(NamedTuple):
+    path: Path  # of the one new file
+    model_file: str
+    model_checksum: str
+
+
+def save_next(storage: Storage, collection: Collection, model: Model) -> Saved:
+    """The new file's name is unique, since fits may race. An overlay goes on the current model."""
+    current = _files(storage, collection)
     # Where only commands run, no upkeep removes the models from before the current one.
     for old in storage.config.data_dir.glob(f"model-{collection.id}-*-*.joblib"):
         with suppress(OSError, ValueError):
-            if int(old.name.split("-")[2]) < collection.model_version:
+            if int(old.name.split("-")[2]) < collection.model_version and old not in current:
                 old.unlink()
     name = f"model-{collection.id}-{collection.model_version + 1}-{secrets.token_hex(4)}.joblib"
     path = storage.model_path(name)
     try:
-        return path, modelfile.save(model, path)
+        checksum = modelfile.save_model(model, path)
     except BaseException:
         path.unlink(missing_ok=True)
         raise
+    if model.overlay is None:
+        return Saved(path, name, checksum)
+    (base, base_checksum), *_ = current.items()
+    return Saved(path, f"{base.name} {name}", f"{base_checksum} {checksum}")
+
+
+def remove_replaced(storage: Storage, old: Collection, new: Collection) -> None:
+    for path in _files(storage, old).keys() - _files(storage, new).keys():
+        with suppress(OSError):  # Windows keeps a mapped file, and pruning comes back to it.
+            path.unlink()
 
 
 def load(storage: Storage, collection: Collection) -> tuple[Model, int]:
     """The model and its size in bytes. Raises UnusableModel, or an OSError that may pass."""
-    if collection.model_file is None or collection.model_checksum is None:
+    if not (files := _files(storage, collection)):
         raise UnusableModel("there is no model")
-    path = storage.model_path(collection.model_file)
     try:
-        size = path.stat().st_size
-    except FileNotFoundError:
-        raise UnusableModel(f"{path.name} is missing") from None
-    return modelfile.load(path, collection.model_checksum), size
+        size = sum(path.stat().st_size for path in files)
+    except FileNotFoundError as error:
+        raise UnusableModel(f"{Path(error.filename).name} is missing") from None
+    base, *overlay = files.items()
+    model = modelfile.load(*base)
+    return modelfile.load_overlay(model, *overlay[0]) if overlay else model, size
+
+
+def _files(storage: Storage, collection: Collection) -> dict[Path, str]:
+    """With their checksums."""
+    paths = map(storage.model_path, collections.files_of(collection.model_file))
+    return dict(zip(paths, (collection.model_checksum or "").split(), strict=True))
 
 
 def last_assignments(storage: Storage, collection: Collection) -> Assignments | None:

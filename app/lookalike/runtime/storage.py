@@ -66,8 +66,9 @@ class Storage:
         with self.db.read() as connection:
             if recorded := model_folder.get(connection):
                 return recorded == self._folder_id()
-            files = [each.model_file for each in collections.every(connection)]
-        if not all(self.model_path(name).exists() for name in files if name):
+            stored = collections.every(connection)
+        files = [name for each in stored for name in collections.files_of(each.model_file)]
+        if not all(self.model_path(name).exists() for name in files):
             return False
         self.adopt_models()
         return True

@@ -63,6 +63,12 @@ def path_of(storage: Storage, collection_id: int) -> Path:
     return storage.model_path(f"titles-{collection_id}.npz")
 
 
+def encoder_at_hand(storage: Storage, collection_id: int) -> str | None:
+    """The encoder whose vectors the next model starts with."""
+    known = stored(storage, collection_id)
+    return known.encoder if known is not None and len(known.keys) else None
+
+
 def stored(storage: Storage, collection_id: int) -> TitleVectors | None:
     """None without an encoder. Empty if the file is missing, damaged or of another encoder."""
     if not (encoder := storage.config.encoder):

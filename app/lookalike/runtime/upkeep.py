@@ -40,7 +40,7 @@ class Upkeep:
         if now > self._prune_at:
             self._prune_at = now + PRUNE_SECONDS
             prune(self._storage, time.time())
-            follow_encoder(self._storage)
+            renew_models(self._storage)
         elif now > self._prune_replaced_at:
             self._prune_replaced_at = now + REPLACED_SECONDS
             _prune_replaced(self._storage, time.time())
@@ -66,15 +66,19 @@ def start_fits(storage: Storage) -> None:
                     tasks.enqueue(connection, locked.id, tasks.FIT, {})
 
 
-def follow_encoder(storage: Storage) -> None:
-    """Refit a model that another encoder made, or none, or whose encoding broke off."""
+def renew_models(storage: Storage) -> None:
+    """Start the fits that no write calls for.
+
+    A model may be due to merge, or made by another encoder or none, or its encoding broke off.
+    """
     with storage.db.read() as connection:
         busy = _busy(connection)
         fitted = [each for each in collections.every(connection) if each.model_file]
     for collection in fitted:
         summary = collection.model_summary
         is_behind = summary.get("encoder") != storage.config.encoder or summary.get("unencoded")
-        if is_behind and collection.id not in busy and time.time() >= collection.retry_at:
+        is_due = is_behind or collection.is_due_to_merge(time.time())
+        if is_due and collection.id not in busy and time.time() >= collection.retry_at:
             with storage.db.write() as connection:
                 if collections.by_id(connection, collection.id, locked=True):
                     tasks.enqueue(connection, collection.id, tasks.FIT, {})
@@ -177,7 +181,8 @@ def _is_unused_model(path: Path, owners: dict[int, collections.Published], now: 
         return True
     if int(name["version"]) > owner.version:
         return _is_unclaimed(path, now)
-    return path.name != owner.file and now - (owner.fitted_at or 0) > REPLACED_SECONDS
+    is_replaced = path.name not in collections.files_of(owner.file)
+    return is_replaced and now - (owner.fitted_at or 0) > REPLACED_SECONDS
 
 
 def _is_unclaimed(path: Path, now: float) -> bool:

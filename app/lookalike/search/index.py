@@ -17,8 +17,8 @@ import numpy as np
 import orjson
 
 from lookalike.documents import Change, Document
-from lookalike.engine import kmeans
 from lookalike.engine.arrays import Array
+from lookalike.engine.clusters import nearest_clusters
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.fields import KINDS
 from lookalike.engine.marks import key_of
@@ -40,15 +40,16 @@ class Index:
     """Rows are numbered through the parts. A later write of an id kills its old row."""
 
     model: Model
-    parts: tuple[Part, ...]  # the model's segment, then the later writes in ever smaller parts
+    parts: tuple[Part, ...]  # the model's segments, then the later writes in ever smaller parts
     alive: Array
     outdated: Array | None  # a mask of the rows whose documents changed but were not placed again
     newest: int  # it holds every document that was added up to this revision
 
     @classmethod
     def of(cls, model: Model) -> "Index":
-        part = Part(model.segment)
-        return cls(model, (part,), np.ones(part.size, bool), None, int(part.mark("added").max()))
+        parts = tuple(map(Part, model.segments))
+        newest = max(int(part.mark("added").max()) for part in parts)
+        return cls(model, parts, model.alive(), None, newest)
 
     def extended(self, changes: Sequence[Change]) -> "Index":
         """With these writes and deletions, of which no two share an id."""
@@ -60,7 +61,8 @@ class Index:
 
         # Joining parts of like size keeps them few, at a cost per write that grows with log(rows).
         kept, size = len(self.parts), len(corpus)
-        while kept > 1 and self.parts[kept - 1].size < max(2 * size, _SMALLEST_PART):
+        fitted = len(self.model.segments)
+        while kept > fitted and self.parts[kept - 1].size < max(2 * size, _SMALLEST_PART):
             kept -= 1
             size += self.parts[kept].size
         start = self.starts[kept]
@@ -102,8 +104,7 @@ class Index:
         return mask
 
     def nearest_clusters(self, vectors: Array) -> Array:
-        points = self.model.space.clustering_vectors(vectors)
-        return kmeans.nearest(points, self.model.clusters.centres)
+        return nearest_clusters(vectors, self.model.space, self.model.clusters)
 
     @cached_property
     def starts(self) -> list[int]:
@@ -113,7 +114,7 @@ class Index:
     @property
     def unfitted(self) -> int:
         """How many rows have been placed since the fit."""
-        return len(self.alive) - self.parts[0].size
+        return len(self.alive) - self.starts[len(self.model.segments)]
 
     @cached_property
     def memo(self) -> Memo:

@@ -13,6 +13,7 @@ from lookalike.config import Config, sqlite_url
 from lookalike.errors import Conflict, InvalidInput
 from lookalike.runtime.service import Service
 from lookalike.store import backup, schema
+from lookalike.store.collections import files_of
 from lookalike.store.database import Database
 
 DEFAULT_NAME = "lookalike-backup.zip"
@@ -62,10 +63,11 @@ def restore(service: Service, path: Path, replace: bool = False) -> Backup:
                     )
                 new_ids = backup.replace_all(source, target)
                 for old_id, model in backup.model_files(source).items():
-                    renamed = model.replace(f"-{old_id}-", f"-{new_ids[old_id]}-", 1)
+                    renamed = model.replace(f"model-{old_id}-", f"model-{new_ids[old_id]}-")
                     backup.set_model_file(target, new_ids[old_id], renamed)
-                    with suppress(FileNotFoundError):  # It will be refitted.
-                        (folder / model).replace(service.model_path(renamed))
+                    for old, new in zip(files_of(model), files_of(renamed), strict=True):
+                        with suppress(FileNotFoundError):  # It will be refitted.
+                            (folder / old).replace(service.model_path(new))
                 for file in folder.glob(f"{_RESULTS}/*"):
                     file.replace(service.results_dir / file.name)
                 return Backup(path, backup.collection_names(source))
@@ -83,7 +85,8 @@ def _copy_database(database: Database, file: Path) -> tuple[list[str], list[str]
         schema.migrate(copy, revision)
         with copy.write() as target:
             backup.copy_all(source, target)
-        return names, list(backup.model_files(source).values())
+        models = backup.model_files(source).values()
+        return names, [file for model in models for file in files_of(model)]
 
 
 def _write_archive(path: Path, database: Path, files: dict[str, Path]) -> None:

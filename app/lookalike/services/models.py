@@ -9,6 +9,7 @@ from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput, NotFound, describe_validation
 from lookalike.runtime import fitting, queue, upkeep
 from lookalike.runtime.service import Service
+from lookalike.runtime.storage import Role
 from lookalike.search.options import check_profiles
 from lookalike.store import collections, reports, tasks
 from lookalike.store.collections import Collection
@@ -16,17 +17,21 @@ from lookalike.store.tasks import Task
 
 
 def describe_model(collection: Collection) -> dict[str, Any]:
+    summary = collection.model_summary or {"documents": 0, "k": 0, "elbow": [], "fit_seconds": None}
     return {
         "version": collection.model_version,
         "pending": collection.pending + collection.model_summary.get("unencoded", 0),
         "fitted_at": None if collection.fitted_at is None else to_iso(collection.fitted_at),
         "error": collection.fit_error,
-        **(collection.model_summary or {"documents": 0, "k": 0, "elbow": [], "fit_seconds": None}),
+        **{name: value for name, value in summary.items() if name != "merge_at"},
     }
 
 
 def refit(service: Service, collection: str, full: bool = False) -> Task:
-    return queue.start(service, collection, tasks.FIT, {"full": True} if full else {})
+    """A command's fit leaves no dead rows, since there may be no server to merge them away."""
+    wishes = {"full": full, "merge": service.role is Role.COMMAND}
+    params = {name: True for name, is_wished in wishes.items() if is_wished}
+    return queue.start(service, collection, tasks.FIT, params)
 
 
 def run_fit(running: queue.RunningTask) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A collection's row: its counters, settings and published model."""
 
+import math
 import time
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypedDict
@@ -34,6 +35,7 @@ class Collection:
     pending_since: float = 0
     model_version: int = 0
     model_revision: int = 0
+    # A model with an overlay has two files. Spaces part their names, and their checksums.
     model_file: str | None = None
     model_checksum: str | None = None
     next_cluster_id: int = 0
@@ -72,11 +74,20 @@ class Collection:
             return max(self.documents, self.revision - self.model_revision)
         return self.revision - self.model_revision
 
+    def is_due_to_merge(self, now: float) -> bool:
+        """Whether the dead rows under its model's overlay have been kept long enough."""
+        return bool(now >= self.model_summary.get("merge_at", math.inf))
+
 
 class Published(NamedTuple):
     version: int
     file: str | None
     fitted_at: float | None
+
+
+def files_of(model_file: str | None) -> list[str]:
+    """The names in a collection's `model_file`: the segment's, and then any overlay's."""
+    return (model_file or "").split()
 
 
 _BY_NAME = select(table).where(table.c.name == bindparam("name"))
