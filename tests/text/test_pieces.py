@@ -13,7 +13,8 @@ ALL_DISTINCT = [" ".join(map(str, range(20_000)))]  # more than the first table 
 
 @pytest.mark.parametrize("texts", [[], [""], ["a", "b"], ["a b c"], RANDOM, ALL_DISTINCT])
 def test_pieces_are_the_runs_of_non_blanks(texts):
-    pieces, uses, starts = split_on_blanks(texts)
+    spelt, _, hashes, uses, starts = split_on_blanks(texts)
+    pieces = spelt.tobytes().splitlines()
     found = [[pieces[use] for use in uses[start:end]] for start, end in pairwise(starts)]
     assert found == [re.findall(rb"[^ ,\n(]+", text.encode().lower()) for text in texts]
-    assert len(set(pieces)) == len(pieces)
+    assert len(set(pieces)) == len(pieces) == len(set(hashes))

@@ -7,10 +7,10 @@ vocabulary. Its three lowest bits say what kind of term it is.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from importlib.metadata import version
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import regex
@@ -20,14 +20,13 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from lookalike.compiled import Array, compiled, join_runs
+from lookalike.text import lexicon
 from lookalike.text.function_words import FUNCTION_WORDS
 from lookalike.text.languages import STEMMERS, stop_words_of
 from lookalike.text.markup import normalised, plain_text
 from lookalike.text.pieces import split_on_blanks
 
 Terms = NDArray[np.uint64]
-Key = TypeVar("Key", str, bytes)
-Value = TypeVar("Value")
 
 WORD = 0  # carries meaning
 TITLE = 1  # a word, counted again because it stands in a title
@@ -40,23 +39,25 @@ KIND_BITS = np.uint64(7)
 CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
 _FIRST_CJK = "\u1100"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{CJK}]"
+_IS_CJK = regex.compile(CJK).match
 _WORDS = regex.compile(
-    rf"({CJK}+)|(\.net(?!{_LETTER})|\b[a-z]&[a-z]\b|\ba/b\b|\b[a-z]\+\+|\b[a-z]#|{_LETTER}+)",
+    r"\n|[a-z0-9]{2,}+(?=[\x00-\x7f])"  # Most words are this plain, and the rest is slow.
+    rf"|\.net(?!{_LETTER})|\b(?:[a-z]&[a-z]\b|a/b\b|[a-z]\+\+|[a-z]#)|{_LETTER}+|{CJK}+",
     regex.VERSION1,
 )
 # Addresses, and the elided letter of "c'est", which is not the language C.
 _NOT_WORDS = re.compile(
-    r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", re.ASCII
+    r"(?:https?://|www\.(?=\w))[!-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++\.[a-z.]+|\b[cr]['’]", re.ASCII
 )
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d\u2060\ufeff\u0307"))
+_INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff\u0307]")
 _COMPOUNDS = {
     "frontend": ("front", "end"),
     "backend": ("back", "end"),
     "fullstack": ("full", "stack"),
 }
 
-_REMEMBERED_PIECES = (50_000, 600_000)  # between small batches, and in a bulk load
-_LONGEST_REMEMBERED_PIECE = 40
+_REMEMBERED_WORDS = (20_000, 400_000)  # between small batches, and in a bulk load
+_LONGEST_REMEMBERED_WORD = 40
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -135,20 +136,23 @@ def ngrams(terms: Terms, texts: NDArray[np.int32], size: int) -> tuple[Terms, ND
     return hashes[starts], starts
 
 
-def _words_of(piece: bytes) -> Sequence[str]:
-    text = piece.decode()
-    if not piece.isascii():
-        text = normalised(text).lower().translate(_INVISIBLE)
-    word = text.rstrip(".:?")
-    if word.isalnum() and (word.isascii() or max(word) < _FIRST_CJK):  # as most pieces are
-        return _COMPOUNDS.get(word, (word,))
-    words: list[str] = []
-    for ideographs, word in _WORDS.findall(_NOT_WORDS.sub(" ", text), concurrent=False):
-        if ideographs:
-            words += [ideographs[start : start + 2] for start in range(max(len(ideographs) - 1, 1))]
-        else:
-            words += _COMPOUNDS.get(word, (word,))
-    return words
+def _runs_in(lines: bytes) -> list[str]:
+    """The runs of letters, and the newlines. One search of many pieces is quicker than many."""
+    text = lines.decode()
+    if not text.isascii():
+        folded = [line if line.isascii() else normalised(line).lower() for line in text.split("\n")]
+        text = _INVISIBLE.sub("", "\n".join(folded))
+    return _WORDS.findall(_NOT_WORDS.sub(" ", text), concurrent=False)
+
+
+def _words_of(run: str) -> Sequence[str]:
+    if run >= _FIRST_CJK and _IS_CJK(run):
+        return [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
+    return _COMPOUNDS.get(run, (run,))
+
+
+def _spellings_of(pieces: bytes) -> list[str]:
+    return list(chain.from_iterable(map(_words_of, filter("\n".__ne__, _runs_in(pieces)))))
 
 
 @compiled
@@ -164,15 +168,15 @@ def _expand(
                 count += 1
 
 
-class _Memory(dict[Key, Value]):
+class _Memory(dict[str, bytes]):
     """Results of a function, several times quicker to look up in bulk than in an LRU cache."""
 
-    def __init__(self, work_out: Callable[[Key], Value]) -> None:
-        self._work_out: Callable[[Key], Value] = work_out
+    def __init__(self, work_out: Callable[[str], bytes]) -> None:
+        self._work_out = work_out
 
-    def __missing__(self, key: Key) -> Value:
+    def __missing__(self, key: str) -> bytes:
         value = self._work_out(key)
-        if len(key) <= _LONGEST_REMEMBERED_PIECE:
+        if len(key) <= _LONGEST_REMEMBERED_WORD:
             self[key] = value
         return value
 
@@ -215,8 +219,8 @@ class Tokeniser:
             Stemmer.Stemmer(STEMMERS[language], 0).stemWord if language in STEMMERS else str
         )
         self._function_words = stop_words_of(language)
-        self._spelt, self._analysed = _Memory(_words_of), _Memory(self._analyse)
-        self._hashed = _Memory(self._hash_word)
+        self._language_key = np.uint64(xxhash.xxh3_64_intdigest(language.encode()))
+        self._packed = _Memory(self._pack)
         self._muted = _PhraseFinder(self._split(stop_words))
         members = [member for group in synonyms for member in group]
         longest = [max(group, key=lambda member: len(member.split())) for group in synonyms]
@@ -259,29 +263,26 @@ class Tokeniser:
         )
 
     def _split(self, texts: Sequence[str]) -> Tokens:
-        pieces, uses, text_starts = split_on_blanks([plain_text(text) for text in texts])
-        # A bulk load's vocabulary gets room, which is given back once batches are small again.
-        room = min(_REMEMBERED_PIECES[0] + 256 * len(pieces), _REMEMBERED_PIECES[1])
-        for memory in (self._spelt, self._analysed, self._hashed):
-            if len(memory) > room:
-                memory.clear()
-        packed = list(map(self._analysed.__getitem__, pieces))
-        terms = np.frombuffer(b"".join(packed), "<u8")
-        piece_starts = np.zeros(len(packed) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, packed), np.int64, len(packed)) // 8, out=piece_starts[1:])
-        count = np.diff(piece_starts).take(uses).sum()
-        words, owners = np.empty(count, np.intp), np.empty(count, np.int32)
-        _expand(uses, text_starts, piece_starts, words, owners)
-        return Tokens(
-            terms.take(words),
-            owners,
-            words,
-            lambda: list(chain.from_iterable(map(self._spelt.__getitem__, pieces))),
+        pieces = split_on_blanks([plain_text(text) for text in texts])
+        terms, piece_starts = lexicon.terms_of(
+            pieces.hashes ^ self._language_key, lambda new: self._analyse(pieces.lines(new))
         )
+        count = np.diff(piece_starts).take(pieces.uses).sum()
+        words, owners = np.empty(count, np.intp), np.empty(count, np.int32)
+        _expand(pieces.uses, pieces.text_starts, piece_starts, words, owners)
+        spell = partial(_spellings_of, pieces.spelt.tobytes())
+        return Tokens(terms.take(words), owners, words, spell)
 
-    def _analyse(self, piece: bytes) -> bytes:
-        """The terms of a piece's words, packed."""
-        return b"".join(map(self._hashed.__getitem__, _words_of(piece)))
+    def _analyse(self, pieces: bytes) -> Terms:
+        """The terms of each line's words, and then a zero."""
+        runs = _runs_in(pieces)
+        # A bulk load's vocabulary gets room, which is given back once batches are small again.
+        if len(self._packed) > min(_REMEMBERED_WORDS[0] + 256 * len(runs), _REMEMBERED_WORDS[1]):
+            self._packed.clear()
+        return np.frombuffer(b"".join(map(self._packed.__getitem__, runs)), "<u8")
+
+    def _pack(self, run: str) -> bytes:
+        return bytes(8) if run == "\n" else b"".join(map(self._hash_word, _words_of(run)))
 
     def _hash_word(self, word: str) -> bytes:
         if word in self._function_words or (
