@@ -7,22 +7,41 @@ from scipy import sparse
 
 from lookalike.engine.arrays import Array, Sparse, map_chunks, row_chunks, unit_rows
 from lookalike.engine.params import Projection
+from lookalike.engine.products import times
 from lookalike.engine.terms import TermCounts
 from lookalike.engine.weights import Weights
+
+_OVERSAMPLES = 16
 
 
 def main_axes(rows: Sparse, dimensions: int, power_iterations: int) -> Array:
     """The leading right singular vectors as columns, and zeros where the rows have too few."""
-    from sklearn.utils.extmath import randomized_svd
-
     axes = np.zeros((rows.shape[1], dimensions), np.float32)
     if rows.nnz:
         count = min(dimensions, *rows.shape)
-        _, strengths, found = randomized_svd(
-            rows, count, n_oversamples=16, n_iter=power_iterations, random_state=0
-        )
-        axes[:, :count] = found.T * (strengths > 1e-3 * strengths[0])
+        strengths, found = _randomized_svd(rows, count + _OVERSAMPLES, power_iterations)
+        axes[:, :count] = found[:, :count] * (strengths[:count] > 1e-3 * strengths[0])
     return axes
+
+
+def _randomized_svd(rows: Sparse, count: int, power_iterations: int) -> tuple[Array, Array]:
+    """Singular values and right vectors, as scikit-learn finds them, with quicker products."""
+    from scipy import linalg
+
+    def spread(vectors: Array) -> Array:
+        return np.asarray(linalg.lu(vectors, permute_l=True, check_finite=False)[0])
+
+    is_wide = rows.shape[0] < rows.shape[1]
+    tall, wide = (rows.T.tocsr(), rows.tocsr()) if is_wide else (rows.tocsr(), rows.T.tocsr())
+    basis = np.random.RandomState(0).normal(size=(tall.shape[1], count))
+    for _ in range(power_iterations):
+        basis = spread(times(wide, spread(times(tall, basis))))
+    basis, _ = linalg.qr(times(tall, basis), mode="economic", check_finite=False)
+    turn, strengths, short = linalg.svd(times(wide, basis).T, full_matrices=False)
+    long = basis @ turn
+    left, right = (short.T, long) if is_wide else (long, short.T)
+    largest = left[np.abs(left).argmax(axis=0), np.arange(len(strengths))]
+    return strengths, right * np.sign(largest)
 
 
 def learn_projection(
@@ -79,7 +98,7 @@ def _with_rare_terms(axes: Array, weights: Weights, words: TermCounts, params: P
 
 def _users(features: Array, axes: Array, rows: Sparse) -> tuple[Sparse, Array]:
     """Which of these features each row has, and where the axes put it."""
-    return rows[:, features].sign(), unit_rows(rows @ axes)
+    return rows[:, features].sign(), unit_rows(times(rows, axes))
 
 
 def _random_directions(count: int, dimensions: int) -> Array:

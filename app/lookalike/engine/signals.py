@@ -13,6 +13,7 @@ from lookalike.engine.arrays import Array, Sparse, find
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.encodings import TopFeatures, quantise
 from lookalike.engine.params import Params
+from lookalike.engine.products import times
 from lookalike.engine.projection import clustering_scales, learn_projection
 from lookalike.engine.weights import Weighted, Weights, inverse_document_frequency
 from lookalike.text.letters import letter_runs
@@ -80,7 +81,7 @@ class Vector(Signal):
         return {"projection": projection, "clustering_scales": scales}
 
     def encode(self, batch: Batch, learnt: Learnt, params: Params) -> Array:
-        projected = batch.weighted.rows @ learnt["projection"]
+        projected = times(batch.weighted.rows, learnt["projection"])
         # Scaled up, the rounding errors of a row that the axes miss would point anywhere.
         projected[np.linalg.norm(projected, axis=1) < _SHORTEST_PROJECTION] = 0
         return quantise(projected)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from lookalike.compiled import compiled, read_only
 from lookalike.engine.analyser import Analyser
 from lookalike.engine.arrays import Array, Sparse, commonest, find, find_sorted
 from lookalike.engine.corpus import Corpus
@@ -57,24 +58,28 @@ class Weights:
         """Chunks of one corpus can share the look-up `features_of(words.terms)`."""
         if features_of_terms is None:
             features_of_terms = self.features_of(words.terms)
-        features = features_of_terms.take(words.columns)
-        counted = np.flatnonzero(features >= 0)
-        features = features.take(counted)
-        starts = counted.searchsorted(words.row_starts).astype(np.int32)
         scales, in_title = self._by_feature
-        values = _SUBLINEAR.take(words.counts.take(counted)) * scales.take(features)
+        room = len(words.columns)
+        features, values = np.empty(room, np.int32), np.empty(room, np.float32)
+        terms, starts = np.empty(room, np.uint64), np.zeros(len(words) + 1, np.int32)
+        squares = np.zeros((len(words), 2))
+        _weigh(
+            (read_only(words.row_starts, np.int32), read_only(words.columns, np.int32)),
+            (read_only(words.counts, np.uint8), read_only(words.terms, np.uint64)),
+            (features_of_terms, scales, in_title),
+            (starts, features, values, terms, squares),
+        )
 
-        blocks = np.repeat(np.arange(0, 2 * len(words), 2), np.diff(starts))
-        blocks += in_title.take(features)
-        lengths = np.sqrt(np.bincount(blocks, values**2, 2 * len(words))).reshape(-1, 2)
+        lengths = np.sqrt(squares)
         shares = lengths / np.maximum(lengths, [1e-12, self.full_title_length + 1e-12])
         shares *= [1, self.title_weight]
         divisors = lengths * np.linalg.norm(shares, axis=1, keepdims=True)
-        values *= (shares / np.maximum(divisors, 1e-12)).astype(np.float32).ravel()[blocks]
+        factors = (shares / np.maximum(divisors, 1e-12)).astype(np.float32)
+        _scale_blocks(starts, features, values, in_title, factors)
 
-        shape = (len(words), self.feature_count)
-        rows = sparse.csr_array((values, features, starts), shape=shape)
-        return Weighted(rows, words.terms.take(words.columns.take(counted)))
+        counted, shape = slice(starts[-1]), (len(words), self.feature_count)
+        rows = sparse.csr_array((values[counted], features[counted], starts), shape=shape)
+        return Weighted(rows, terms[counted])
 
     def learnt_rows(self, words: TermCounts) -> Sparse:
         """Documents × learnt features."""
@@ -84,7 +89,39 @@ class Weights:
     def _by_feature(self) -> tuple[Array, Array]:
         spare = np.repeat([self.unknown_word, self.unknown_title_word], SPARE_FEATURES)
         in_title = np.append(is_of_title(self.terms), np.repeat([False, True], SPARE_FEATURES))
-        return np.append(self.scales, spare).astype(np.float32), in_title
+        return np.append(self.scales, spare).astype(np.float32), in_title.astype(np.uint8)
+
+
+@compiled
+def _weigh(
+    cells: tuple[Array, Array],
+    counted: tuple[Array, Array],
+    tables: tuple[Array, Array, Array],
+    weighed: tuple[Array, Array, Array, Array, Array],
+) -> None:
+    """Fills `weighed` with the entries that count, and the squared length of each row's blocks."""
+    (row_starts, columns), (counts, column_terms) = cells, counted
+    column_features, scales, in_title = tables
+    starts, features, values, terms, squares = weighed
+    end = 0
+    for row in range(len(squares)):
+        for at in range(row_starts[row], row_starts[row + 1]):
+            feature = column_features[columns[at]]
+            if feature >= 0:
+                value = _SUBLINEAR[counts[at]] * scales[feature]
+                features[end], values[end], terms[end] = feature, value, column_terms[columns[at]]
+                squares[row, in_title[feature]] += value * value
+                end += 1
+        starts[row + 1] = end
+
+
+@compiled
+def _scale_blocks(
+    starts: Array, features: Array, values: Array, in_title: Array, factors: Array
+) -> None:
+    for row in range(len(factors)):
+        for at in range(starts[row], starts[row + 1]):
+            values[at] *= factors[row, in_title[features[at]]]
 
 
 def is_of_title(terms: Array) -> Array:
