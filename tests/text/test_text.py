@@ -89,7 +89,7 @@ def test_fingerprints_tell_light_edits_from_shared_boilerplate():
     ad, boilerplate = prose(200), prose(120)
     texts = [ad, f"{prose(8)} {ad}", f"{prose(80)} {boilerplate}", f"{prose(80)} {boilerplate}"]
     marks = Corpus.of([{"id": "", "text": text} for text in texts], Analyser()).marks
-    prints = [int.from_bytes(text) for text in marks["fingerprint"].tolist()]
+    prints = marks["fingerprint"].tolist()
     assert same_text(prints[0], prints[1])
     assert not same_text(prints[2], prints[3])
 

@@ -5,10 +5,12 @@ Both are whole numbers, which take a quarter of the memory and give equal docume
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from lookalike.compiled import read_only
 from lookalike.engine.arrays import Array, unit_rows
 
 VECTOR_UNIT = 127
@@ -52,6 +54,14 @@ class TopFeatures:
         return cls(features, np.concatenate([part.weights for part in parts]))
 
 
+class Signals(NamedTuple):
+    """`Encodings` as compiled loops take them: an array for each dense or each sparse signal."""
+
+    vectors: tuple[Array, ...]
+    features: tuple[Array, ...]
+    weights: tuple[Array, ...]
+
+
 @dataclass(frozen=True)
 class Encodings:
     """A row per document for each signal, by the signal's name."""
@@ -63,6 +73,28 @@ class Encodings:
     def vectors(self) -> Array:
         """Those of the words, on which clusters, cells and maps are made."""
         return self.dense["vector"]
+
+    @cached_property
+    def signals(self) -> Signals:
+        return Signals(
+            tuple(read_only(vectors, np.int8) for vectors in self.dense.values()),
+            tuple(read_only(top.features, np.uint32) for top in self.sparse.values()),
+            tuple(read_only(top.weights, np.uint8) for top in self.sparse.values()),
+        )
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        """Without its views, which cannot be pickled."""
+        return type(self), (self.dense, self.sparse)
+
+    def held_by(self, row: int) -> tuple[bool, ...]:
+        """For each dense and then each sparse signal, whether the row has it."""
+        return tuple([any(cells[row * width : (row + 1) * width]) for cells, width in self._cells])
+
+    @cached_property
+    def _cells(self) -> list[tuple[memoryview, int]]:
+        """A query reads these several times as quickly as arrays."""
+        matrices = (*self.signals.vectors, *self.signals.weights)
+        return [(matrix.reshape(-1).data, matrix.shape[1]) for matrix in matrices]
 
     @classmethod
     def of(cls, encoded: dict[str, Array | TopFeatures]) -> Self:

@@ -95,20 +95,24 @@ class Candidates:
     cell_rows: int = 250
     # Past this many rows, the cells and postings that are read grow with the square root.
     usual_rows: int = 100_000
-    # Passing rows of the nearest cells.
-    scanned_rows: int = 6000
+    # Passing rows of the nearest cells, beside those that the postings give.
+    scanned_rows: int = 5000
     # Cells are made of words, so an encoder's neighbours lie in this many times more of them.
     scan_for_encoder: int = 4
     # Entries of the postings of the seed's terms and letters, heaviest first.
     postings: int = 10_000
     # Of a row's heaviest features, the share that is entered in the postings.
     posted_share: float = 0.5
-    # A row is passed over unread if vectors this alike would not bring it into the pool.
-    likely_cosine: float = 0.85
+    # Rows whose vectors are read.
+    shortlist: int = 1500
+    # Rows with like vectors also share features that the postings miss, so vectors count for more.
+    vector_stress: float = 1.3
     # Rows that are scored in full.
     pool: int = 288
     # Of the pool, this many of the best are safe from rows outside it.
-    trusted: int = 32
+    trusted: int = 96
+    # A pool with fewer related rows has reached the end of them.
+    fewest_related: int = 32
     # A row whose rough similarity is under this share of the least that is wanted is passed over.
     least_estimate: float = 0.3
     # Each further round looks this many times as far.

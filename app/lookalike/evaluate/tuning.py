@@ -156,7 +156,7 @@ class _Pools:
                 shares = shares_for(seed, plan.params.likeness, plan.signal_weights)
                 found = similarities(self._part, rows, seed, shares)
             else:
-                found = kernels.factors_at(rows, tables.classes, tables.table(seed))
+                found = kernels.factors_at(rows, tables.classes, tables.for_seed(seed))
             values[number, : len(rows)] = found
         self._known[of_signals] = own, values
         return values

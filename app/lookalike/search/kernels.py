@@ -1,10 +1,10 @@
 """The inner loops of a query, compiled by Numba. They know arrays, and nothing of ads.
 
-`estimates` has an entry per row of a part, and is all zeros between queries. `rows` lists the
-`count` rows whose entry is not zero, so that only those need to be read and cleared.
+They share one file because Numba's cache notices a change only in a loop's own file. A seed is a
+row of some `Signals`, and `shares` has an entry for each dense signal and then each sparse one.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -14,22 +14,52 @@ from numba.extending import intrinsic
 
 from lookalike.compiled import Loop, compiled
 from lookalike.engine.arrays import Array
+from lookalike.engine.encodings import VECTOR_UNIT, WEIGHT_UNIT, Signals
 
-_TOUCHED = 1e-9
+Arrays = tuple[Array, ...]
+
+_VECTOR_SQUARE = float(VECTOR_UNIT**2)
+_WEIGHT_SQUARE = float(WEIGHT_UNIT**2)
+_MILLIONTHS = 1e6
 _ROW_MASK = (1 << 24) - 1
 _READS_PER_PASSING_POSTING = 16
 _BINS = 512
-_CHUNK = 256
 _SLOT_BITS = 12
 _LINE_BYTES = 64
-_ROWS_AHEAD = 4
+_VECTORS_AHEAD = 16
+_FEATURES_AHEAD = 4
 
 _inlined = njit(inline="always")
 
 
+class Lookups(NamedTuple):
+    """What finds a part's rows without reading them all."""
+
+    centres: Arrays  # of the cells, for each dense signal
+    cell_starts: Array
+    cells: Array  # of each row
+    posted: Arrays  # the `Postings` of each sparse signal
+    starts: Arrays
+    entries: Arrays
+    # Clearing new ones would cost as much as a search. The interpreter's lock guards them.
+    estimates: Array  # of each row, and all zeros between queries
+    listed: Array  # room for every row and one more
+
+
+class Budget(NamedTuple):
+    """How far one round looks. `Candidates` explains the numbers."""
+
+    scanned_rows: int
+    postings: int
+    shortlist: int
+    pool: int
+    vector_stress: float
+    least_estimate: float
+
+
 def _compiled(loop: Loop) -> Loop:
     """They keep the interpreter's lock: winning it back would take longer than they do."""
-    return compiled(loop, fastmath=True, nogil=False)
+    return compiled(loop, nogil=False)
 
 
 @intrinsic
@@ -63,31 +93,175 @@ def _dot(vectors: Array, row: int, vector: Array) -> Any:
 
 
 @_inlined
-def _fill_factors(factors: Array, rows: Array, classes: Array, table: Array) -> None:
-    """The rows are the inner loop, since a short one over the preferences is slower."""
-    factors[:] = 1
-    for preference in range(classes.shape[1]):
-        for position in range(len(rows)):
-            factors[position] *= table[classes[rows[position], preference]]
+def _factor(classes: Array, row: int, tables: Arrays) -> Any:
+    factor = np.float32(1)
+    for preference in range(len(tables)):
+        factor *= tables[preference][classes[row, preference]]
+    return factor
 
 
 @_compiled
-def add_dots(totals: Array, vectors: Array, vector: Array, scale: float) -> None:
-    """To each total, the scaled product of its row with the vector."""
-    for row in range(len(totals)):
-        totals[row] += scale * _dot(vectors, row, vector)
-
-
-@_compiled
-def touch_nearest_cells(
-    estimates: Array,
-    rows: Array,
-    cell_likeness: Array,
-    cell_starts: Array,
+def related_rows(
+    signals: Signals,
+    lookups: Lookups,
+    seed: Signals,
+    seed_row: int,
+    shares: Array,
     passing: Array,
+    classes: Array,
+    tables: Arrays,
+    budget: Budget,
+    least: float,
+    cuts: Array,
+) -> tuple[Array, Array, Array]:
+    """The scores, similarities and rows of the best candidates that are at least this alike.
+
+    `cuts` has the least rough scores of the shortlist and of the pool. They are raised if more
+    rows reach them than the budget allows.
+    """
+    if len(passing) <= budget.pool:
+        rows = lookups.listed[: _list_passing(lookups, 0, len(passing), passing, 0)]
+    else:
+        rows = _candidates(
+            signals, lookups, seed, seed_row, shares, passing, classes, tables, budget, least, cuts
+        )
+    likeness = similarities(signals, rows, seed, seed_row, shares)
+    scores, related, count = np.empty(len(rows)), np.empty(len(rows), np.uint32), 0
+    for position, row in enumerate(rows):
+        similarity = np.rint(likeness[position] * _MILLIONTHS) / _MILLIONTHS
+        score = np.rint(similarity * _factor(classes, row, tables) * _MILLIONTHS) / _MILLIONTHS
+        scores[count], likeness[count], related[count] = score, similarity, row
+        count += similarity >= least
+    return scores[:count], likeness[:count], related[:count]
+
+
+@_compiled
+def _candidates(
+    signals: Signals,
+    lookups: Lookups,
+    seed: Signals,
+    seed_row: int,
+    shares: Array,
+    passing: Array,
+    classes: Array,
+    tables: Arrays,
+    budget: Budget,
+    least: float,
+    cuts: Array,
+) -> Array:
+    """Rows of the seed's postings and nearest cells, sifted twice by a rough score.
+
+    The first takes a row's vectors to be its cell's, and so spares reading most of them.
+    """
+    dense, count = len(signals.vectors), 0
+    for number in range(len(signals.features)):
+        share = shares[dense + number]
+        features, weights = seed.features[number][seed_row], seed.weights[number][seed_row]
+        count = _add_postings(
+            lookups, number, count, features, weights, passing, share, int(budget.postings * share)
+        )
+    cell_likeness = np.zeros(len(lookups.cell_starts) - 1, np.float32)
+    for number in range(dense):
+        vector, scale = seed.vectors[number][seed_row], shares[number] / _VECTOR_SQUARE
+        centres = lookups.centres[number]
+        for cell in range(len(cell_likeness)):
+            cell_likeness[cell] += np.float32(scale) * np.float32(_dot(centres, cell, vector))
+    count = _list_nearest_cells(lookups, count, cell_likeness, passing, budget.scanned_rows)
+
+    rows, estimates, cells = lookups.listed[:count], lookups.estimates, lookups.cells
+    sums, factors = np.empty(count, np.float32), np.empty(count, np.float32)
+    scores = np.empty(count, np.float32)
+    for position, row in enumerate(rows):
+        estimate, factor = estimates[row], _factor(classes, row, tables)
+        estimates[row] = 0
+        sums[position], factors[position] = estimate, factor
+        scores[position] = factor * (estimate + max(cell_likeness[cells[row]], np.float32(0)))
+    cuts[0] = _cut(scores, budget.shortlist, cuts[0])
+    rows = rows[: _keep(scores, cuts[0], rows, sums, factors)]
+
+    for number in range(dense):
+        vectors, vector = signals.vectors[number], seed.vectors[number][seed_row]
+        scale = np.float32(budget.vector_stress * shares[number] / _VECTOR_SQUARE)
+        for position, row in enumerate(rows):
+            _prefetch_row(vectors, rows[min(position + _VECTORS_AHEAD, len(rows) - 1)])
+            sums[position] += scale * np.float32(max(_dot(vectors, row, vector), 0))
+    scores, hopeless = scores[: len(rows)], np.float32(least * budget.least_estimate)
+    for position in range(len(rows)):
+        scores[position] = sums[position] * factors[position] if sums[position] > hopeless else -1
+    cuts[1] = _cut(scores, budget.pool, cuts[1])
+    return rows[: _keep(scores, cuts[1], rows, sums, factors)]
+
+
+@_compiled
+def _add_postings(
+    lookups: Lookups,
+    number: int,
+    count: int,
+    features: Array,
+    weights: Array,
+    passing: Array,
+    share: float,
     budget: int,
 ) -> int:
-    """List the passing rows of the likest cells, until `budget` are in. Returns the count."""
+    """Add the products of a seed's weights with the heaviest entries of its features' postings.
+
+    Each feature gets a share of the budget by its squared weight, and passes on what it leaves.
+    The rows join the `count` that are listed, and the new count comes back.
+    """
+    posted, starts = lookups.posted[number], lookups.starts[number]
+    entries, estimates, rows = lookups.entries[number], lookups.estimates, lookups.listed
+    if not len(posted):
+        return count
+    # The binary searches go in step, so that they wait for memory together.
+    found, span = np.zeros(len(features), np.uint32), len(posted)
+    while span > 1:
+        half = np.uint32(span // 2)
+        for position, feature in enumerate(features):
+            found[position] += half * np.uint32(posted[found[position] + half] <= feature)
+        span -= span // 2
+    unspent_weight = 0.0
+    for position, at in enumerate(found):
+        unspent_weight += float(weights[position]) ** 2
+        _prefetch_row(entries, starts[at])
+
+    listed = np.uint64(count)
+    for position in range(len(features) - 1, -1, -1):
+        weight, at = float(weights[position]), found[position]
+        allowance = int(budget * weight**2 / max(unspent_weight, 1))
+        unspent_weight -= weight**2
+        if not allowance or posted[at] != features[position]:
+            continue
+        end = min(starts[at + 1], starts[at] + allowance * _READS_PER_PASSING_POSTING)
+        step, spent = np.float32(share * weight / _WEIGHT_SQUARE), 0
+        for place in range(np.uint64(starts[at]), np.uint64(end)):
+            entry = entries[place]
+            row = np.uint32(entry & _ROW_MASK)
+            if passing[row]:
+                rows[listed] = row
+                listed += np.uint64(estimates[row] == 0)
+                estimates[row] += step * np.float32(255 - (entry >> 24))
+                spent += 1
+                if spent == allowance:
+                    break
+        budget -= spent
+    return int(np.int64(listed))
+
+
+@_inlined
+def _list_passing(lookups: Lookups, start: int, end: int, passing: Array, count: int) -> int:
+    """List the passing rows of a range that have no estimate. Returns the new count."""
+    estimates, rows, listed = lookups.estimates, lookups.listed, np.uint64(count)
+    for row in range(np.uint64(start), np.uint64(end)):
+        rows[listed] = row
+        listed += np.uint64(passing[row] & (estimates[row] == 0))
+    return int(np.int64(listed))
+
+
+@_compiled
+def _list_nearest_cells(
+    lookups: Lookups, count: int, cell_likeness: Array, passing: Array, budget: int
+) -> int:
+    """List the passing rows of the likest cells, until `budget` more are in."""
     # A counting sort, by likeness from 1 down to -1.
     bins = np.empty(len(cell_likeness), np.uint32)
     ends = np.zeros(_BINS + 1, np.uint32)
@@ -101,132 +275,76 @@ def touch_nearest_cells(
         order[ends[own]] = index
         ends[own] += 1
 
-    count = np.uint64(0)
+    enough, starts = count + budget, lookups.cell_starts
     for likest in order:
-        for row in range(np.uint64(cell_starts[likest]), np.uint64(cell_starts[likest + 1])):
-            if passing[row]:
-                estimates[row] = _TOUCHED
-                rows[count] = row
-                count += np.uint64(1)
-        if count >= np.uint64(budget):
+        count = _list_passing(lookups, starts[likest], starts[likest + 1], passing, count)
+        if count >= enough:
             break
-    return int(np.int64(count))
+    return count
 
 
 @_compiled
-def add_postings(
-    estimates: Array,
-    rows: Array,
-    count: int,
-    features: Array,
-    weights: Array,
-    posted: Array,
-    starts: Array,
-    entries: Array,
-    passing: Array,
-    scale: float,
-    budget: int,
-) -> int:
-    """Add the products of a seed's weights with the heaviest entries of its features' postings.
+def _cut(scores: Array, most: int, least: Any) -> Any:
+    """The score that `most` or a few more reach; or `least`, if no more than that reach it.
 
-    Each feature gets a share of the budget by its squared weight, and passes on what it leaves.
+    Counting is so quick that bisection beats selecting. Positive floats order as their bits do.
     """
-    found = np.searchsorted(posted, features)
-    unspent_weight = 0.0
-    for weight in weights:
-        unspent_weight += float(weight) ** 2
-    listed = np.uint64(count)
-    for position in range(len(features) - 1, -1, -1):
-        weight, at = float(weights[position]), found[position]
-        allowance = int(budget * weight**2 / max(unspent_weight, 1))
-        unspent_weight -= weight**2
-        if not allowance or at == len(posted) or posted[at] != features[position]:
-            continue
-        end = min(starts[at + 1], starts[at] + allowance * _READS_PER_PASSING_POSTING)
-        step, spent = np.float32(scale * weight), 0
-        for entry in entries[starts[at] : end]:
-            row = np.uint32(entry & _ROW_MASK)
-            if passing[row]:
-                rows[listed] = row
-                listed += np.uint64(estimates[row] == 0)
-                estimates[row] += step * np.float32(255 - (entry >> 24))
-                spent += 1
-                if spent == allowance:
-                    break
-        budget -= spent
-    return int(np.int64(listed))
+    bits = scores.view(np.int32)
+    low, high = np.int64(np.float32(least).view(np.int32)), np.int64(0x7F800000)
+    middle = low
+    while high - low > 1:
+        reaching, bar = np.int32(0), np.int32(middle)
+        for position in range(len(bits)):
+            reaching = np.int32(reaching + np.int32(bits[position] >= bar))
+        if reaching < most:
+            high = middle
+        else:
+            low = middle
+            if reaching <= most + most // 16:
+                break
+        middle = (low + high) // 2
+    return np.int32(low).view(np.float32)
 
 
 @_compiled
-def take_best(
-    estimates: Array,
-    rows: Array,
-    count: int,
-    matrices: tuple[Array, ...],
-    vectors: Array,
-    scales: Array,
-    headroom: float,
-    classes: Array,
-    table: Array,
-    least: float,
-    most: int,
+def _keep(scores: Array, cut: Any, rows: Array, sums: Array, factors: Array) -> int:
+    """Move to the front what belongs to the scores that reach the cut. Returns their count."""
+    kept = np.uint64(0)
+    for position, score in enumerate(scores):
+        rows[kept], sums[kept], factors[kept] = rows[position], sums[position], factors[position]
+        kept += np.uint64(score >= cut)
+    return int(np.int64(kept))
+
+
+@_compiled
+def similarities(
+    signals: Signals, rows: Array, seed: Signals, seed_row: int, shares: Array
 ) -> Array:
-    """About `most` rows with the best estimates, vectors included, times their factors.
-
-    `vectors` holds the seed's vector for each matrix, one after the other. A row's vectors are
-    only read if adding `headroom` would put it among the best so far. Clears the estimates.
-    """
-    histogram = np.zeros(_BINS, np.int32)
-    kept_rows, kept_bins = np.empty(count + 1, np.uint32), np.empty(count + 1, np.uint32)
-    kept, bar, above_bar = 0, 1, 0
-    chunk_rows = np.empty(_CHUNK + 1, np.uint32)
-    sums, factors = np.empty(_CHUNK + 1, np.float32), np.empty(_CHUNK + 1, np.float32)
-    for start in range(0, count, _CHUNK):
-        needed = np.float32(0.2 * (bar - 1) / (_BINS - bar))  # the least score of the bar's bin
-        hopeful = np.uint64(0)
-        chunk = rows[start : min(start + _CHUNK, count)]
-        _fill_factors(factors, chunk, classes, table)
-        for position, row in enumerate(chunk):
-            estimate, factor = estimates[row], factors[position]
-            estimates[row] = 0
-            chunk_rows[hopeful], sums[hopeful], factors[hopeful] = row, estimate, factor
-            hopeful += np.uint64(factor * (estimate + np.float32(headroom)) >= needed)
-
-        offset = 0
-        for number in range(len(scales)):
-            matrix, scale = matrices[number], np.float32(scales[number])
-            vector = vectors[offset : offset + matrix.shape[1]]
-            offset += len(vector)
-            for row in chunk_rows[:hopeful]:
-                _prefetch_row(matrix, row)
-            for position in range(hopeful):
-                product = _dot(matrix, chunk_rows[position], vector)
-                sums[position] += scale * np.float32(max(product, 0))
-
-        for position in range(hopeful):
-            score = sums[position] * factors[position]
-            if score >= needed and sums[position] > least:
-                found = min(int(score / (score + 0.2) * (_BINS - 1)) + 1, _BINS - 1)
-                kept_rows[kept], kept_bins[kept] = chunk_rows[position], found
-                kept += 1
-                histogram[found] += 1
-                above_bar += found >= bar
-        while bar < _BINS - 1 and above_bar - histogram[bar] >= most:
-            above_bar -= histogram[bar]
-            bar += 1
-    return kept_rows[:kept][kept_bins[:kept] >= bar]
-
-
-@_compiled
-def add_vector_likeness(
-    sums: Array, rows: Array, vectors: Array, vector: Array, share: float, unit: float
-) -> None:
-    """Add share × cosine to the first row of `sums`, and the share to the second."""
-    for position, row in enumerate(rows):
-        product = _dot(vectors, row, vector)
-        if product != 0 or vectors[row].any():
-            sums[0, position] += share * max(product, 0) / unit
-            sums[1, position] += share
+    """The weighted means of the cosines. A signal that a row lacks leaves its share to the rest."""
+    sums, held = np.zeros(len(rows)), np.zeros(len(rows))
+    dense = len(signals.vectors)
+    for number in range(dense):
+        vectors, vector = signals.vectors[number], seed.vectors[number][seed_row]
+        for position, row in enumerate(rows):
+            product = _dot(vectors, row, vector)
+            if product != 0 or _dot(vectors, row, vectors[row]) != 0:
+                sums[position] += shares[number] * max(product, 0) / _VECTOR_SQUARE
+                held[position] += shares[number]
+    for number in range(len(signals.features)):
+        features, weights = signals.features[number], signals.weights[number]
+        share = shares[dense + number]
+        products = feature_products(
+            features, weights, rows, seed.features[number][seed_row], seed.weights[number][seed_row]
+        )
+        for position, row in enumerate(rows):
+            if weights[row, 0]:
+                sums[position] += share * products[position] / _WEIGHT_SQUARE
+                held[position] += share
+    for position in range(len(rows)):
+        sums[position] = min(
+            sums[position] / max(held[position], 1e-9), 1.0
+        )  # Rounding can pass 1.
+    return sums
 
 
 @_inlined
@@ -249,7 +367,7 @@ def _lay_out(features: Array, weights: Array) -> tuple[Array, Any]:
             if weights[position]:
                 slot = _slot(feature, multiplier)
                 # A feature may stand twice, and then its heavier entry holds.
-                clashes += slots[slot] != 0 and not (features[position + 1 :] == feature).any()
+                clashes += slots[slot] != 0 and feature not in features[position + 1 :]
                 slots[slot] = feature >> 8 << 8 | weights[position]
         if not clashes:
             break
@@ -257,56 +375,31 @@ def _lay_out(features: Array, weights: Array) -> tuple[Array, Any]:
 
 
 @_compiled
-def add_feature_likeness(
-    sums: Array,
-    rows: Array,
-    features: Array,
-    weights: Array,
-    seed_features: Array,
-    seed_weights: Array,
-    kind_bits: int,
-    share: float,
-    unit: float,
+def feature_products(
+    features: Array, weights: Array, rows: Array, seed_features: Array, seed_weights: Array
 ) -> Array:
-    """As `add_vector_likeness`, for top features.
-
-    Returns, in two rows, how many features each shares, and how many of them have no `kind_bits`.
-    """
+    """For each row, the sum over the features that it shares with the seed of weight × weight."""
     slots, multiplier = _lay_out(seed_features, seed_weights)
-    shared = np.zeros((2, len(rows)), np.uint32)
+    products = np.empty(len(rows), np.uint32)
     for position, row in enumerate(rows):
-        ahead = rows[min(position + _ROWS_AHEAD, len(rows) - 1)]
+        ahead = rows[min(position + _FEATURES_AHEAD, len(rows) - 1)]
         _prefetch_row(features, ahead)
         _prefetch_row(weights, ahead)
-        product, matches = np.uint32(0), np.uint32(0)
+        product = np.uint32(0)
         for column in range(features.shape[1]):
             feature = features[row, column]
             entry = slots[_slot(feature, multiplier)]
             is_match = np.uint32(np.uint32(entry ^ feature) < np.uint32(256))
             added = np.uint32(is_match * np.uint32(entry & 255) * np.uint32(weights[row, column]))
             product = np.uint32(product + added)
-            # Both counts share a number, one in each half.
-            counts = np.uint32(0x10001 if feature & np.uint32(kind_bits) == 0 else 1)
-            matches = np.uint32(matches + np.uint32(added != 0) * counts)
-        shared[0, position], shared[1, position] = matches & 0xFFFF, matches >> 16
-        if weights[row, 0]:
-            sums[0, position] += share * product / unit
-            sums[1, position] += share
-    return shared
+        products[position] = product
+    return products
 
 
 @_compiled
-def mean_likeness(sums: Array) -> Array:
-    """At most 1, which rounding could pass."""
-    means = np.empty(sums.shape[1])
-    for position in range(len(means)):
-        means[position] = min(sums[0, position] / max(sums[1, position], 1e-9), 1.0)
-    return means
-
-
-@_compiled
-def factors_at(rows: Array, classes: Array, table: Array) -> Array:
+def factors_at(rows: Array, classes: Array, tables: Arrays) -> Array:
     """The product of the preferences' factors for each row."""
-    factors = np.empty(len(rows), np.float32)
-    _fill_factors(factors, rows, classes, table)
-    return factors.astype(np.float64)
+    factors = np.empty(len(rows))
+    for position, row in enumerate(rows):
+        factors[position] = _factor(classes, row, tables)
+    return factors

@@ -1,20 +1,27 @@
 """A segment with the tables that only some queries need, each made on first use."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import orjson
 
+from lookalike.compiled import read_only
 from lookalike.engine.analyser import values_at
 from lookalike.engine.arrays import Array, row_chunks
 from lookalike.engine.columns import Column
 from lookalike.engine.fields import NUMBER, TEXT, Fields
+from lookalike.engine.marks import MARKS
 from lookalike.engine.segment import Segment
 from lookalike.engine.sites import Point, Sites
+from lookalike.search.kernels import Lookups
+from lookalike.text.fingerprints import BINS
 
 Value = TypeVar("Value")
+
+_FINGERPRINT_OFFSET = (MARKS.fields or {})["fingerprint"][1]
 
 # What each of the facts holds, whether or not a document has it.
 FACT_KINDS = {
@@ -24,6 +31,11 @@ FACT_KINDS = {
     **{f"facts.pay.{name}": TEXT for name in ("currency", "period")},
     **{f"facts.pay.{name}": NUMBER for name in ("min", "max", "yearly")},
 }
+
+
+def narrow_type(largest: int) -> np.dtype[Any]:
+    """Two bytes nearly always do, and the kernels are compiled again for each type."""
+    return np.promote_types(np.uint16, np.min_scalar_type(largest))
 
 
 class Memo:
@@ -48,16 +60,48 @@ class Memo:
         return result
 
 
-class _Points(dict[int, list[Point]]):
+class _Points(dict[int, tuple[Point, ...]]):
     def __init__(self, sites: Sites) -> None:
         self._sites = sites
 
-    def __missing__(self, code: int) -> list[Point]:
+    def __missing__(self, code: int) -> tuple[Point, ...]:
         start, end = self._sites.point_starts[code : code + 2].tolist()
-        points = list(map(tuple, self._sites.points[start:end].tolist()))
+        points = tuple(map(tuple, self._sites.points[start:end].tolist()))
         if len(self) < 20_000:
             self[code] = points
         return points
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """What a query reads of single rows. Indexing a view is several times as quick as an array."""
+
+    company: memoryview
+    job: memoryview
+    text_words: memoryview
+    cluster: memoryview
+    site: memoryview
+    level: memoryview  # the codes of the facts
+    places: memoryview
+    _marks: memoryview
+
+    @classmethod
+    def of(cls, part: "Part") -> Self:
+        facts = part.corpus.facts
+        return cls(
+            company=part.mark("company").data,
+            job=part.mark("job").data,
+            text_words=part.mark("text_words").data,
+            cluster=part.segment.clusters.data,
+            site=part.segment.sites.codes.data,
+            level=facts["level"].codes.data,
+            places=facts["places"].codes.data,
+            _marks=part.corpus.marks.view(np.uint8).data,
+        )
+
+    def fingerprint(self, row: int) -> bytes:
+        start = row * MARKS.itemsize + _FINGERPRINT_OFFSET
+        return bytes(self._marks[start : start + BINS])
 
 
 class Part:
@@ -69,7 +113,6 @@ class Part:
         self.size = len(segment)
         self.memo = Memo(32)  # of arrays with an entry per row
         self.small_memo = Memo(1024)
-        self.scratch: list[tuple[Array, Array]] = []
 
     def mark(self, name: str) -> Array:
         """One of the corpus's marks, laid out for scanning."""
@@ -95,16 +138,26 @@ class Part:
         return self.memo.get(("values", field), lambda: self._read_values(field))
 
     @cached_property
-    def company_marks(self) -> memoryview:
-        """Indexing a view gives a Python number, twice as quickly as an array does."""
-        return self.mark("company").data
+    def lookups(self) -> Lookups:
+        cells, postings = self.segment.cells, self.segment.postings.values()
+        sizes = np.diff(cells.row_starts)
+        return Lookups(
+            centres=tuple(read_only(centres, np.int8) for centres in cells.centres.values()),
+            cell_starts=read_only(cells.row_starts, np.int64),
+            cells=np.repeat(np.arange(len(sizes), dtype=narrow_type(len(sizes))), sizes),
+            posted=tuple(read_only(each.features, np.uint32) for each in postings),
+            starts=tuple(read_only(each.starts, np.int64) for each in postings),
+            entries=tuple(read_only(each.entries, np.uint32) for each in postings),
+            estimates=np.zeros(self.size, np.float32),
+            listed=np.zeros(self.size + 1, np.uint32),
+        )
 
     @cached_property
-    def job_marks(self) -> memoryview:
-        return self.mark("job").data
+    def rows(self) -> Rows:
+        return Rows.of(self)
 
     @cached_property
-    def points(self) -> dict[int, list[Point]]:
+    def points(self) -> dict[int, tuple[Point, ...]]:
         """For each code of the corpus's places."""
         return _Points(self.segment.sites)
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import product, starmap
 
 import numpy as np
 
@@ -37,11 +38,6 @@ def origin(index: Index, near: str) -> Point:
     return point_at(place.lat, place.lon)
 
 
-def points_at(part: Part, row: int) -> list[Point]:
-    """Of the row's places."""
-    return part.points[part.corpus.facts["places"].codes.item(row)]
-
-
 def distance_km(origins: Sequence[Point], points: Sequence[Point]) -> float | None:
     """Between the nearest two, to a tenth."""
     if not origins or not points:
@@ -49,7 +45,7 @@ def distance_km(origins: Sequence[Point], points: Sequence[Point]) -> float | No
     if len(origins) == len(points) == 1:
         chord = math.dist(origins[0], points[0])
     else:
-        chord = min([math.dist(origin, point) for origin in origins for point in points])
+        chord = min(starmap(math.dist, product(origins, points)))
     return int(km_of(chord) * 10 + 0.5) / 10
 
 

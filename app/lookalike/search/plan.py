@@ -2,8 +2,10 @@
 
 import time
 import weakref
+from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from typing import Any
 
 from lookalike.engine.arrays import Array
 from lookalike.engine.corpus import CARD_FIELDS
@@ -85,6 +87,7 @@ class Plan:
         preferences = [kind(index, options, self.strengths, currency) for kind in PREFERENCES]
         self.preferences = [preference for preference in preferences if preference.applies()]
         self.tables = [Tables(part, self.preferences) for part in index.parts]
+        self.mixes: dict[Hashable, Any] = {}  # by kind of seed, for the scorers
 
     @property
     def cursor(self) -> str:

@@ -21,7 +21,7 @@ from lookalike.search.filters import condition_mask
 from lookalike.search.index import Index
 from lookalike.search.likeness import tightness
 from lookalike.search.options import Options
-from lookalike.search.parts import Part
+from lookalike.search.parts import Part, narrow_type
 from lookalike.search.seeds import Seed
 
 _DAY = 86_400
@@ -47,8 +47,8 @@ class Preference:
         """Preferences with the same key give a part the same classes."""
         return self.name
 
-    def classes(self, part: Part) -> tuple[Array, int]:
-        """Each row's class, and the number of classes."""
+    def classes(self, part: Part) -> Array:
+        """Each row's class."""
         raise NotImplementedError
 
     def concern(self, seed: Seed) -> Hashable:
@@ -65,8 +65,8 @@ class SameCluster(Preference):
     def applies(self) -> bool:
         return self.options.scope == "auto"
 
-    def classes(self, part: Part) -> tuple[Array, int]:
-        return part.segment.clusters, len(self.index.cluster_ids)
+    def classes(self, part: Part) -> Array:
+        return part.segment.clusters
 
     def concern(self, seed: Seed) -> tuple[int, float]:
         return seed.cluster, seed.brevity
@@ -87,9 +87,8 @@ class Near(Preference):
     def applies(self) -> bool:
         return super().applies() or self.options.near is not None
 
-    def classes(self, part: Part) -> tuple[Array, int]:
-        sites = part.segment.sites
-        return sites.codes, len(sites.site_starts) + 2
+    def classes(self, part: Part) -> Array:
+        return part.segment.sites.codes
 
     def concern(self, seed: Seed) -> tuple[tuple[Point, ...], float]:
         return () if seed.is_remote else tuple(seed.points), seed.brevity * self._bare_share
@@ -122,9 +121,8 @@ class LikeLevel(Preference):
     name = "level"
     field = "facts.level"
 
-    def classes(self, part: Part) -> tuple[Array, int]:
-        levels = part.corpus.facts["level"]
-        return levels.codes, len(levels.values)
+    def classes(self, part: Part) -> Array:
+        return part.corpus.facts["level"].codes
 
     def concern(self, seed: Seed) -> str | None:
         return seed.level
@@ -152,9 +150,8 @@ class Fresh(Preference):
     def applies(self) -> bool:
         return super().applies() and any(len(_days(part)[1]) for part in self.index.parts)
 
-    def classes(self, part: Part) -> tuple[Array, int]:
-        codes, days = _days(part)
-        return codes, len(days) + 1
+    def classes(self, part: Part) -> Array:
+        return _days(part)[0]
 
     def concern(self, seed: Seed) -> float:
         return self._today
@@ -181,12 +178,12 @@ class Boosts(Preference):
     def key(self) -> Hashable:
         return (self.name, self.currency, *self.options.boost)
 
-    def classes(self, part: Part) -> tuple[Array, int]:
+    def classes(self, part: Part) -> Array:
         alone = Index(self.index.model, (part,), np.ones(part.size, bool), None, 0)
         codes = np.zeros(part.size, np.uint32)
         for bit, boost in enumerate(self.options.boosts):
             codes[condition_mask(alone, boost.condition, self.currency)] |= 1 << bit
-        return codes, 1 << len(self.options.boosts)
+        return codes
 
     def factors(self, part: Part, concern: Any) -> Array:
         factors = np.ones(1)
@@ -201,39 +198,36 @@ PREFERENCES: list[type[Preference]] = [SameCluster, Near, LikeLevel, Fresh, Boos
 class Tables:
     """The preferences for one part, as the kernels read them.
 
-    A row's factors are `table(seed)[classes[row]]`.
+    A row's factor for preference p is `for_seed(seed)[p][classes[row, p]]`. Those that do not apply
+    are made up for with a factor of 1, since the kernels are compiled for one number of them.
     """
 
     def __init__(self, part: Part, preferences: Sequence[Preference]) -> None:
-        self._part = part
-        self._preferences = preferences
+        self.part = part
         # Plans with the same strengths share their factors.
-        self._keys = [hash((each.key(), each.strengths)) for each in preferences]
+        self._keyed = [(each, hash((each.key(), each.strengths))) for each in preferences]
+        self._unused = [np.ones(1, np.float32)] * (len(PREFERENCES) - len(preferences))
         self.classes = part.memo.get(tuple(each.key() for each in preferences), self._classes)
 
-    def table(self, seed: Seed) -> Array:
-        memo, tables = self._part.small_memo, [_NO_FACTORS]
-        for preference, key in zip(self._preferences, self._keys, strict=True):
+    def for_seed(self, seed: Seed) -> tuple[Array, ...]:
+        memo, tables = self.part.small_memo, []
+        for preference, key in self._keyed:
             concern = preference.concern(seed)
             if (factors := memo.find((key, concern))) is None:
                 factors = memo.get((key, concern), partial(self._factors, preference, concern))
             tables.append(factors)
-        return np.concatenate(tables)
+        return (*tables, *self._unused)
 
     def _factors(self, preference: Preference, concern: Any) -> Array:
-        return preference.factors(self._part, concern).astype(np.float32)
+        return preference.factors(self.part, concern).astype(np.float32)
 
     def _classes(self) -> Array:
-        classes = np.empty((self._part.size, len(self._preferences)), np.uint32)
-        start = 0
-        for column, preference in enumerate(self._preferences):
-            codes, count = preference.classes(self._part)
-            classes[:, column] = codes + start
-            start += count
+        columns = [preference.classes(self.part) for preference, _ in self._keyed]
+        largest = max([int(codes.max()) for codes in columns], default=0)
+        classes = np.zeros((self.part.size, len(PREFERENCES)), narrow_type(largest))
+        for column, codes in enumerate(columns):
+            classes[:, column] = codes
         return classes
-
-
-_NO_FACTORS = np.zeros(0, np.float32)
 
 
 def _scaled(fit: Array, strength: float) -> Array:

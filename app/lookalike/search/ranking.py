@@ -87,10 +87,10 @@ def _hits(plan: Plan, picks: Sequence[Pick]) -> list[Hit]:
             shown = score if score < shown else max(round(shown - _STEP, 6), _STEP)
         part, inner = locate(row)
         card = orjson.loads(part.corpus.cards[inner])
-        cluster = cluster_ids[part.segment.clusters.item(inner)]
+        cluster = cluster_ids[part.rows.cluster[inner]]
         distance = None
         if scorer is not None and scorer.seed.points and plan.shows_distance:
-            distance = places.distance_km(scorer.seed.points, places.points_at(part, inner))
+            distance = places.distance_km(scorer.seed.points, part.points[part.rows.places[inner]])
         fields = _chosen_fields(plan, row, card)
         hits.append(Hit(card["id"], similarity, shown, cluster, distance, fields, row))
     return hits

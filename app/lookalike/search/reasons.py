@@ -72,10 +72,12 @@ def _factors(scorer: Scorer, row: int, turn: float) -> dict[str, float]:
     plan = scorer.plan
     part, row = plan.index.locate(row)
     number = plan.index.parts.index(part)
-    values = scorer.tables[number][plan.tables[number].classes[row]].tolist()
+    classes = plan.tables[number].classes[row]
     factors = {
-        preference.name: value
-        for preference, value in zip(plan.preferences, values, strict=True)
+        preference.name: table.item(own)
+        for preference, table, own in zip(
+            plan.preferences, scorer.tables[number], classes, strict=False
+        )
         if plan.access.allows(preference.field)
     }
     if scorer.dislikes:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lookalike.engine.arrays import Array
-from lookalike.search.likeness import Shared, Shares, tightness
+from lookalike.search.likeness import Shares, tightness
 from lookalike.search.parts import Part
 from lookalike.search.plan import Plan
 from lookalike.search.seeds import Seed
@@ -12,56 +12,73 @@ from lookalike.text.tokens import WORD, kinds_of, with_kind
 _LEAST_SIMILARITY = 1e-4  # A row with nothing in common is never a hit.
 
 
-class Relatedness:
-    def __init__(self, plan: Plan, seed: Seed, shares: Shares) -> None:
-        self._params, self._seed = plan.params.likeness, seed
-        # Without a title, even a short text has no letters to lean on.
-        brevity = seed.brevity if seed.features["letters"][1].item(0) else 0
-        min_score = plan.options.min_score
-        self._least = _usual_least(plan, brevity, shares) if min_score is None else min_score
-        self._least = max(self._least, _LEAST_SIMILARITY)
-        is_search = min_score is None and brevity == 1
-        self._doubts_letters = is_search and "encoder" not in shares
-        self._keywords = self._count_keywords(seed) if is_search and not plan.options.since else 0
+def least_similarity(plan: Plan, seed: Seed, shares: Shares) -> float:
+    min_score = plan.options.min_score
+    least = _usual_least(plan, _brevity(seed), shares) if min_score is None else min_score
+    return max(least, _LEAST_SIMILARITY)
 
-    @property
-    def lowest(self) -> float:
-        """No hit has a lesser similarity."""
-        return self._params.related_for_keywords if self._keywords else self._least
 
-    def holds(self, part: Part, rows: Array, similarities: Array, shared: Shared) -> Array:
+def is_search(plan: Plan, seed: Seed) -> bool:
+    """Whether the seed is a bare title, to which `SearchRules` apply."""
+    return plan.options.min_score is None and _brevity(seed) == 1
+
+
+class SearchRules:
+    """A few letters may be shared by chance, and a few keywords may lie deep in a long ad."""
+
+    def __init__(self, plan: Plan, seed: Seed, shares: Shares, least: float) -> None:
+        self._params, self._least = plan.params.likeness, least
+        held = {
+            name: (top[0][top[1] > 0], top[1][top[1] > 0]) for name, top in seed.features.items()
+        }
+        self._runs = held["letters"][0]
+        self._telling = {}
+        if shares["terms"] and shares["letters"] and not shares.get("encoder"):
+            self._telling = {name: self._telling_features(*top) for name, top in held.items()}
+        terms = held["terms"][0]
+        words = terms[kinds_of(terms) == WORD]
+        has_keywords = shares["terms"] and len(words) <= self._params.keywords
+        self._keywords = words if has_keywords and not plan.options.since else words[:0]
+        # No hit has a lesser similarity.
+        self.lowest = min(self._params.related_for_keywords if len(self._keywords) else 1, least)
+
+    def hold(self, part: Part, rows: Array, similarities: Array) -> Array:
+        """For rows that are at least as alike as `lowest`."""
         related = similarities >= self._least
-        if self._doubts_letters and {"terms", "letters"} <= shared.keys():
-            related &= self._is_no_coincidence(part, rows, shared)
-        if self._keywords and "terms" in shared:
-            has_all = shared["terms"][1] >= self._keywords
-            related |= has_all & (similarities >= self._params.related_for_keywords)
+        if self._telling:
+            # Of a bare title the letters are all that is known, so few may do.
+            doubted = np.flatnonzero(related & (part.mark("text_words").take(rows) > 0))
+            if len(doubted):
+                related[doubted] = self._is_no_coincidence(part, rows[doubted])
+        if len(self._keywords):
+            related |= _count_shared(part, rows, "terms", self._keywords) >= len(self._keywords)
         return related
 
-    def _is_no_coincidence(self, part: Part, rows: Array, shared: Shared) -> Array:
-        # Of a bare title the letters are all that is known, so few may do.
-        is_bare = part.mark("text_words").take(rows) == 0
+    def _is_no_coincidence(self, part: Part, rows: Array) -> Array:
         # A compound that ends in the search lacks only its first run.
-        runs = int(np.count_nonzero(self._seed.features["letters"][1]))
         fewest, most = self._params.least_shared_letters
-        has_letters = shared["letters"][0] >= min(max(runs - 1, fewest), most)
-        has_letters &= self._shares_a_telling("letters", part, rows)
-        return np.asarray(is_bare | has_letters | self._shares_a_telling("terms", part, rows))
+        needed = min(max(len(self._runs) - 1, fewest), most)
+        has_letters = _count_shared(part, rows, "letters", self._runs) >= needed
+        has_letters &= _count_shared(part, rows, "letters", self._telling["letters"]) > 0
+        has_a_term = _count_shared(part, rows, "terms", self._telling["terms"]) > 0
+        return np.asarray(has_letters | has_a_term)
 
-    def _shares_a_telling(self, signal: str, part: Part, rows: Array) -> Array:
-        """Of "Head chef", a feature of "chef". A word's weights in title and text add up."""
-        features, weights = self._seed.features[signal]
+    def _telling_features(self, features: Array, weights: Array) -> Array:
+        """Of "Head chef", those of "chef". A word's weights in title and text add up."""
         words = with_kind(features, WORD)
         totals = (words[:, None] == words) @ weights.astype(np.int64)
-        telling = features[totals >= totals.max() * self._params.telling_weight]
-        held = part.segment.encodings.sparse[signal].features.take(rows, 0)
-        return np.asarray(np.isin(held, telling).any(axis=1))
+        return np.asarray(features[totals >= totals.max() * self._params.telling_weight])
 
-    def _count_keywords(self, seed: Seed) -> int:
-        """How many words a search has, or 0 if they are too many to be keywords."""
-        features, weights = seed.features["terms"]
-        words = int(np.count_nonzero((kinds_of(features) == WORD) & (weights > 0)))
-        return words if words <= self._params.keywords else 0
+
+def _count_shared(part: Part, rows: Array, signal: str, wanted: Array) -> Array:
+    top = part.segment.encodings.sparse[signal]
+    is_shared = np.isin(top.features.take(rows, 0), wanted) & (top.weights.take(rows, 0) > 0)
+    return np.asarray(is_shared.sum(axis=1))
+
+
+def _brevity(seed: Seed) -> float:
+    """Without a title, even a short text has no letters to lean on."""
+    return seed.brevity if seed.features["letters"][1].item(0) else 0
 
 
 def _usual_least(plan: Plan, brevity: float, shares: Shares) -> float:

@@ -8,24 +8,19 @@ import numpy as np
 from lookalike.documents import Document
 from lookalike.engine.arrays import Array, unit_rows
 from lookalike.engine.corpus import Corpus
-from lookalike.engine.encodings import WEIGHT_UNIT, Encodings, quantise
+from lookalike.engine.encodings import WEIGHT_UNIT, Encodings, TopFeatures, quantise
 from lookalike.engine.meanings import SIGNAL, meaning_of
 from lookalike.engine.sites import EVERYWHERE, Point, point_at
 from lookalike.search.index import Index
-from lookalike.search.places import points_at
 
-# A document's `job` mark, and its fingerprint as one integer.
-Identity = tuple[int, int]
-
-
-def identity_of(marks: np.void) -> Identity:
-    return int(marks["job"]), int.from_bytes(marks["fingerprint"].tobytes())
+Identity = tuple[int, bytes]  # a document's `job` mark and its fingerprint
 
 
 @dataclass(slots=True)
 class Seed:
-    vectors: dict[str, Array]  # by signal
-    features: dict[str, tuple[Array, Array]]  # by signal: the heaviest, and their weights
+    encodings: Encodings
+    row: int  # its own in the encodings
+    held: tuple[bool, ...]  # for each signal, whether it has it
     brevity: float  # 1 for a bare title, and down to 0 in tenths the more its text says
     cluster: int  # as a position in the model's clusters
     points: Sequence[Point]
@@ -34,18 +29,30 @@ class Seed:
     identity: Identity
     weight: float = 1.0  # its claim on the list, or for a dislike its force
 
+    @property
+    def vectors(self) -> dict[str, Array]:
+        return {name: vectors[self.row] for name, vectors in self.encodings.dense.items()}
+
+    @property
+    def features(self) -> dict[str, tuple[Array, Array]]:
+        """By signal: the heaviest, and their weights."""
+        tops = self.encodings.sparse.items()
+        return {name: (top.features[self.row], top.weights[self.row]) for name, top in tops}
+
     @classmethod
     def at(cls, index: Index, row: int) -> "Seed":
         part, row = index.locate(row)
-        segment = part.segment
-        return cls._of(
-            index,
-            part.corpus,
-            segment.encodings,
+        rows, encodings = part.rows, part.segment.encodings
+        return cls(
+            encodings,
             row,
-            segment.clusters.item(row),
-            points_at(part, row),
-            segment.sites.codes.item(row) == EVERYWHERE,
+            encodings.held_by(row),
+            _brevity(index, rows.text_words[row]),
+            rows.cluster[row],
+            part.points[rows.places[row]],
+            rows.site[row] == EVERYWHERE,
+            part.corpus.facts["level"].decoded[rows.level[row]],
+            (rows.job[row], rows.fingerprint(row)),
         )
 
     @classmethod
@@ -57,42 +64,26 @@ class Seed:
         encodings = space.encode(corpus)
         seeds = []
         for row, cluster in enumerate(index.nearest_clusters(encodings.vectors).tolist()):
-            facts = corpus.facts_at(row)
-            points = [point_at(place["lat"], place["lon"]) for place in facts["places"] or ()]
-            seeds.append(
-                cls._of(index, corpus, encodings, row, cluster, points, bool(facts["remote"]))
+            facts, marks = corpus.facts_at(row), corpus.marks[row]
+            seed = cls(
+                encodings,
+                row,
+                encodings.held_by(row),
+                _brevity(index, int(marks["text_words"])),
+                cluster,
+                [point_at(place["lat"], place["lon"]) for place in facts["places"] or ()],
+                bool(facts["remote"]),
+                facts["level"],
+                (int(marks["job"]), marks["fingerprint"].tobytes()),
             )
+            seeds.append(seed)
         return seeds
 
     def with_meaning(self, index: Index, title: str) -> "Seed":
         """With the encoder's vector of its title, if the model has an encoder. That takes time."""
         vector = meaning_of(index.model.space, title)
-        return self if vector is None else replace(self, vectors=self.vectors | {SIGNAL: vector})
-
-    @classmethod
-    def _of(
-        cls,
-        index: Index,
-        corpus: Corpus,
-        encodings: Encodings,
-        row: int,
-        cluster: int,
-        points: Sequence[Point],
-        is_remote: bool,
-    ) -> "Seed":
-        levels = corpus.facts["level"]
-        half_text_words = index.model.space.params.likeness.half_text_words
-        marks = corpus.marks[row]
-        text_words = int(marks["text_words"])
-        return cls(
-            {name: vectors[row] for name, vectors in encodings.dense.items()},
-            {name: (top.features[row], top.weights[row]) for name, top in encodings.sparse.items()},
-            round(1 / (1 + (text_words / half_text_words) ** 2), 1),
-            cluster,
-            points,
-            is_remote,
-            levels.decoded[levels.codes.item(row)],
-            identity_of(marks),
+        return (
+            self if vector is None else self._with(self.vectors | {SIGNAL: vector}, self.features)
         )
 
     @classmethod
@@ -110,11 +101,23 @@ class Seed:
             name: _blend_features([seed.features[name] for seed in seeds], shares)
             for name in first.features
         }
-        return replace(first, vectors=vectors, features=features, weight=weight)
+        return replace(first._with(vectors, features), weight=weight)
+
+    def _with(self, vectors: dict[str, Array], features: dict[str, tuple[Array, Array]]) -> "Seed":
+        encodings = Encodings(
+            {name: vector[None] for name, vector in vectors.items()},
+            {name: TopFeatures(top[0][None], top[1][None]) for name, top in features.items()},
+        )
+        return replace(self, encodings=encodings, row=0, held=encodings.held_by(0))
 
     @property
     def is_empty(self) -> bool:
         return not any(weights[0] for _, weights in self.features.values())
+
+
+def _brevity(index: Index, text_words: int) -> float:
+    half_text_words = index.model.space.params.likeness.half_text_words
+    return int(10 / (1 + (text_words / half_text_words) ** 2) + 0.5) / 10
 
 
 def _blend_features(rows: Sequence[tuple[Array, Array]], shares: Array) -> tuple[Array, Array]:

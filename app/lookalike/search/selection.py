@@ -12,10 +12,11 @@ from lookalike.engine.arrays import Array
 from lookalike.engine.fields import fold
 from lookalike.search.plan import Plan
 from lookalike.search.recent import recent_rows
-from lookalike.search.reposts import Originals, reposts_an_earlier
+from lookalike.search.reposts import identity_at, reposts_an_earlier
 from lookalike.search.scoring import Scored, Scorer
 from lookalike.search.seeds import Identity, Seed
 from lookalike.search.values import as_text, values_of
+from lookalike.text.fingerprints import same_text
 
 Pick = tuple[Scored, Scorer | None]  # with the scorer of the seed that found it
 
@@ -37,10 +38,13 @@ class Selection:
         self._plan, self._query = plan, query
         index, options = plan.index, plan.options
         self._settled = {*query.given, *query.excluded}
-        self._originals = Originals(index, query.drafts if options.collapse else ())
-        for row in (*query.excluded, *(query.given if options.collapse else ())):
-            part, inner = index.locate(row)
-            self._originals.add(part.job_marks[inner], row)
+        # The fingerprints of the documents whose reposts are left out, by their `job` mark.
+        self._originals: dict[int, list[bytes]] = {}
+        originals = [identity_at(index, row) for row in query.excluded]
+        if options.collapse:
+            originals += [*query.drafts, *(identity_at(index, row) for row in query.given)]
+        for job, fingerprint in originals:
+            self._originals.setdefault(job, []).append(fingerprint)
         self._company_hits: dict[int, int] = {}
         self._full_companies: set[int] = set()
         self._shown_values: set[tuple[str, ...]] = set()
@@ -60,32 +64,32 @@ class Selection:
         self, scored: Callable[[Collection[int]], Iterator[Scored]], scorer: Scorer | None
     ) -> Iterator[Pick]:
         """Companies that have had their share come again only when nobody else is left."""
+        locate, settled = self._plan.index.locate, self._settled
         # The set of full companies grows while the first pass is read.
         for barred in (self._full_companies, ()):
             for each in scored(barred):
-                if self._take(each[2], barred):
-                    yield each, scorer
+                row = each[2]
+                part, inner = locate(row)
+                company = part.rows.company[inner]
+                if company not in barred and row not in settled:
+                    settled.add(row)
+                    if self._take(row, company, part.rows.job[inner], part.rows.fingerprint(inner)):
+                        yield each, scorer
             if not self._full_companies:
                 return
 
-    def _take(self, row: int, barred: Collection[int]) -> bool:
+    def _take(self, row: int, company: int, job: int, fingerprint: bytes) -> bool:
         """Whether the row may be the next hit. If so, it counts against those after it."""
-        if row in self._settled:
-            return False
         plan, options = self._plan, self._plan.options
-        part, inner = plan.index.locate(row)
-        company, job = part.company_marks[inner], part.job_marks[inner]
-        if company in barred:
-            return False
-        self._settled.add(row)
-        if self._originals.has(job, row):
-            return False
+        for original in self._originals.get(job, ()):
+            if same_text(fingerprint, original):
+                return False
         if plan.earlier is not None and options.collapse and self._is_old_news(row, plan.earlier):
             return False
         if options.distinct and not self._is_distinct(row):
             return False
         if options.collapse:
-            self._originals.add(job, row)
+            self._originals.setdefault(job, []).append(fingerprint)
         if company and options.per_company:
             hits = self._company_hits[company] = self._company_hits.get(company, 0) + 1
             if hits == options.per_company:

@@ -1,5 +1,6 @@
 """Reposts: the same title words, and texts whose word triples mostly agree."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,8 +34,11 @@ def _keep_least(terms: Array, owners: Array, least: Array) -> None:
         least[owner, place] = min(least[owner, place], np.uint32(triple >> np.uint64(25)))
 
 
-def same_text(first: int, second: int) -> bool:
-    """Whether two fingerprints, each read as one integer, show a Jaccard overlap of a repost."""
-    empty = (first | second).to_bytes(BINS).count(0)
-    agreeing = (first ^ second).to_bytes(BINS).count(0) - empty
-    return agreeing >= REPOST_OVERLAP * (BINS - empty)
+@partial(compiled, nogil=False)
+def same_text(first: bytes, second: bytes) -> bool:
+    """Whether two fingerprints show the Jaccard overlap of a repost."""
+    filled = agreeing = 0
+    for place in range(BINS):
+        filled += first[place] | second[place] != 0
+        agreeing += (first[place] == second[place]) & (first[place] != 0)
+    return agreeing >= REPOST_OVERLAP * filled
