@@ -16,11 +16,15 @@ def test_pca_worked_by_hand():
     )
 
 
-@pytest.mark.parametrize("has_open_tsne", [True, False])
-def test_tsne_keeps_neighbours_and_repeats(monkeypatch, has_open_tsne):
-    if has_open_tsne:
-        pytest.importorskip("openTSNE")
-    monkeypatch.setattr(layout, "find_spec", lambda name: has_open_tsne)
+def test_tsne_fits_as_well_as_that_of_scikit_learn():
+    from sklearn.manifold import TSNE, trustworthiness
+
+    points = np.random.default_rng(0).normal(size=(200, 5))
+    theirs = TSNE(max_iter=500, random_state=0).fit_transform(points)
+    assert trustworthiness(points, layout.tsne(points, 0)) > trustworthiness(points, theirs) - 0.01
+
+
+def test_tsne_keeps_neighbours_and_repeats():
     places = layout.tsne(POINTS, 1)
     assert np.array_equal(LABELS[cdist(places, places).argsort(axis=1)[:, 1]], LABELS)
     assert np.array_equal(layout.tsne(POINTS, 1), places)
@@ -28,7 +32,7 @@ def test_tsne_keeps_neighbours_and_repeats(monkeypatch, has_open_tsne):
 
 
 @pytest.mark.parametrize(
-    "points", [POINTS[:1], POINTS[:2], POINTS[:5], POINTS[:9, :1], np.zeros((40, 3))]
+    "points", [POINTS[:1], POINTS[:2], POINTS[:5], POINTS[:9, :1], np.zeros((40, 3)), np.eye(9)]
 )
 def test_few_flat_or_equal_points_still_get_places(points):
     places = layout.tsne(points, 0)

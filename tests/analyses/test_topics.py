@@ -20,7 +20,7 @@ CULTURE = "passion mission world vision journey values dream bold impact thrive"
 
 
 def bags_of(*texts, **settings):
-    return Bags.of([(Settings(**settings).analyser.tokeniser(texts), len(texts))])
+    return Bags.join([Bags.of(Settings(**settings).analyser.tokeniser(texts), len(texts))])
 
 
 def learn(documents, k=6, seed=0):

@@ -1,17 +1,19 @@
 """Documents as bags of words, with a spelling to show for each: the stuff of topics and groups."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from lookalike.analyses.params import READING
-from lookalike.engine.arrays import Array, turns_of
+from lookalike.engine.arrays import Array
 from lookalike.engine.terms import TermCounts
 from lookalike.engine.weights import Weights, inverse_document_frequency
 from lookalike.text.tokens import PHRASE, WORD, Tokens
+
+# As `map`, for batches of documents. The work and its results may pass between processes.
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 @dataclass(frozen=True)
@@ -20,15 +22,20 @@ class Bags:
     spellings: list[str]  # of each column
 
     @classmethod
-    def of(cls, batches: Iterable[tuple[Tokens, int]]) -> Self:
-        """From each batch's tokens and number of documents. A word needs two documents."""
-        parts = []
+    def of(cls, tokens: Tokens, documents: int) -> Self:
+        kept = meaningful(tokens)
+        words = TermCounts.of_words(kept, documents)
+        spellings = _commonest_spellings(kept)
+        return cls(words, [spellings[term] for term in words.terms.tolist()])
+
+    @classmethod
+    def join(cls, batches: Sequence[Self]) -> Self:
+        """Their documents, one after the other. A word needs two documents."""
         spellings: dict[int, str] = {}
-        for tokens, documents in batches:
-            kept = meaningful(tokens)
-            parts.append(TermCounts.of_words(kept, documents))
-            # Batches are alike, so the first to use a word knows its usual spelling well enough.
-            spellings = _commonest_spellings(kept) | spellings
+        # Batches are alike, so the first to use a word knows its usual spelling well enough.
+        for batch in reversed(batches):
+            spellings.update(zip(batch.words.terms.tolist(), batch.spellings, strict=True))
+        parts = [batch.words for batch in batches]
         words = TermCounts.join(parts, np.arange(sum(map(len, parts))))
         bags = cls(words, [spellings[term] for term in words.terms.tolist()])
         return bags.with_words(np.flatnonzero(words.document_frequencies() > 1))
@@ -51,8 +58,18 @@ class Bags:
 
 def meaningful(tokens: Tokens) -> Tokens:
     """Each document's first words and phrases, without stop words and numbers."""
-    words = tokens.take((tokens.kinds == WORD) | (tokens.kinds == PHRASE))
-    return words.take(turns_of(words.texts) < READING.most_words)
+    words = np.flatnonzero((tokens.kinds == WORD) | (tokens.kinds == PHRASE))
+    turns, _ = turns_in_runs(tokens.texts.take(words))
+    return tokens.take(words[turns < READING.most_words])
+
+
+def turns_in_runs(ordered: Array) -> tuple[Array, Array]:
+    """For each of some sorted values, the number of equal ones before it, and in all."""
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    firsts = np.flatnonzero(is_first)
+    sizes = np.diff(firsts, append=len(ordered))
+    return np.arange(len(ordered)) - np.repeat(firsts, sizes), np.repeat(sizes, sizes)
 
 
 def plain_weights(words: TermCounts) -> Weights:
@@ -63,10 +80,20 @@ def plain_weights(words: TermCounts) -> Weights:
 
 def _commonest_spellings(tokens: Tokens) -> dict[int, str]:
     """For each term, how these texts most often write it."""
-    words, first, uses = np.unique(tokens.words, return_index=True, return_counts=True)
-    terms = tokens.terms[first]
-    totals: Counter[tuple[int, str]] = Counter()
-    for term, word, count in zip(terms.tolist(), words.tolist(), uses.tolist(), strict=True):
-        totals[term, tokens.spellings[word]] += count
-    # The last spelling of a term stays: the commonest, and of those the shortest.
-    return dict(sorted(totals, key=lambda pair: (totals[pair], -len(pair[1]), pair[1])))
+    uses = np.bincount(tokens.words)
+    terms = np.zeros(len(uses), np.uint64)
+    terms[tokens.words] = tokens.terms
+    words = np.flatnonzero(uses)
+    pairs = zip(
+        terms[words].tolist(), map(tokens.spellings.__getitem__, words.tolist()), strict=True
+    )
+    totals: dict[tuple[int, str], int] = {}
+    for pair, count in zip(pairs, uses[words].tolist(), strict=True):
+        totals[pair] = totals.get(pair, 0) + count
+    # The commonest, and of those the shortest.
+    best: dict[int, tuple[int, int, str]] = {}
+    for (term, spelling), count in totals.items():
+        rank = (count, -len(spelling), spelling)
+        if term not in best or rank > best[term]:
+            best[term] = rank
+    return {term: spelling for term, (_, _, spelling) in best.items()}

@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 
 from lookalike.analyses.params import READING
-from lookalike.engine.arrays import Array, find
+from lookalike.engine.arrays import Array
+from lookalike.engine.hashes import find_hashes
 from lookalike.engine.phrases import join_words
 from lookalike.engine.terms import TermCounts
-from lookalike.text.tokens import PHRASE, WORD, Tokens, ngrams, with_kind
+from lookalike.text.tokens import PHRASE, WORD, Tokens, combine, with_kind
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,18 @@ class Collocations:
 
     def _join_pairs(self, tokens: Tokens) -> Tokens:
         pairs, starts = _pairs(tokens)
-        known = find(pairs, self.terms)
-        strengths = np.zeros(len(tokens.terms))
-        strengths[starts[known >= 0]] = self.strengths[known[known >= 0]]
+        known = find_hashes(pairs, self.terms)
+        found = np.flatnonzero(known >= 0)
+        pairs, starts, strengths = pairs[found], starts[found], self.strengths[known[found]]
         # Of two pairs that overlap, the stronger is joined.
-        is_joined = (strengths > np.roll(strengths, 1)) & (strengths >= np.roll(strengths, -1))
-        joined = np.flatnonzero(is_joined)
+        overlaps = np.diff(starts) == 1
+        is_joined = np.ones(len(starts), bool)
+        is_joined[1:] = ~overlaps | (strengths[1:] > strengths[:-1])
+        is_joined[:-1] &= ~overlaps | (strengths[:-1] >= strengths[1:])
+        joined = starts[is_joined]
 
         terms = tokens.terms.copy()
-        terms[joined] = pairs[is_joined[starts]]
+        terms[joined] = pairs[is_joined]
         count = tokens.spelling_count
         halves = tokens.words[joined] * count + tokens.words[joined + 1]
         distinct, numbers = np.unique(halves, return_inverse=True)
@@ -55,28 +59,34 @@ class Collocations:
             both = (divmod(pair, count) for pair in distinct.tolist())
             return known + [join_words([known[left], known[right]]) for left, right in both]
 
-        return Tokens(terms, tokens.texts, words, spell).take(~np.roll(is_joined, 1))
+        kept = np.delete(np.arange(len(terms)), joined + 1)
+        return Tokens(terms, tokens.texts, words, spell).take(kept)
 
 
 def _pairs(tokens: Tokens) -> tuple[Array, Array]:
     """The term and position of each two meaningful tokens in a row."""
-    hashes, starts = ngrams(tokens.terms, tokens.texts, 2)
     is_meaningful = (tokens.kinds == WORD) | (tokens.kinds == PHRASE)
-    kept = is_meaningful[starts] & is_meaningful[starts + 1]
-    return with_kind(hashes[kept], PHRASE), starts[kept]
+    is_same_text = tokens.texts[:-1] == tokens.texts[1:]
+    starts = np.flatnonzero(is_meaningful[:-1] & is_meaningful[1:] & is_same_text)
+    hashes = combine(tokens.terms.take(starts), tokens.terms.take(starts + 1))
+    return with_kind(hashes, PHRASE), starts
 
 
 def _strong_pairs(tokens: Tokens, documents: int, least_documents: int) -> tuple[Array, Array]:
     """By normalised pointwise mutual information: log(p(ab) / p(a)p(b)) / -log p(ab)."""
     pairs, starts = _pairs(tokens)
-    terms, first, numbers, uses = np.unique(
-        pairs, return_index=True, return_inverse=True, return_counts=True
-    )
+    terms, uses = np.unique(pairs, return_counts=True)
+    terms, uses = terms[uses >= least_documents], uses[uses >= least_documents]
+    numbers = find_hashes(pairs, terms)
+    numbers, starts = numbers[numbers >= 0], starts[numbers >= 0]
     counts = TermCounts.count([(terms, numbers, tokens.texts[starts])], documents)
-    _, words, word_uses = np.unique(tokens.terms, return_inverse=True, return_counts=True)
+
+    examples = np.zeros(len(terms), np.intp)
+    examples[numbers] = starts
+    words, word_uses = np.unique(tokens.terms, return_counts=True)
     total = len(tokens.terms)
-    left = word_uses[words[starts[first]]] / total
-    right = word_uses[words[starts[first] + 1]] / total
+    left = word_uses[find_hashes(tokens.terms[examples], words)] / total
+    right = word_uses[find_hashes(tokens.terms[examples + 1], words)] / total
     both = uses / total
     strengths = np.log(both / (left * right)) / -np.log(both)
     is_common = counts.document_frequencies() >= least_documents

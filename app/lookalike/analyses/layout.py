@@ -1,10 +1,9 @@
 """Two-dimensional pictures of many-dimensional points."""
 
-from importlib.util import find_spec
-
 import numpy as np
 
 from lookalike.analyses.params import LAYOUT
+from lookalike.analyses.tsne import embed
 from lookalike.engine.arrays import Array
 
 
@@ -32,8 +31,6 @@ def tsne(points: Array, seed: int) -> Array:
     jitter = np.random.default_rng(seed).normal(0, 0.01, start.shape)
     start = 1e-4 * (start / start[:, 0].std() + jitter)
     perplexity = min(LAYOUT.perplexity, (len(distinct) - 1) / 4)
-    # openTSNE has no wheel for Linux on ARM, where scikit-learn's slower t-SNE stands in.
-    embed = _open_tsne if find_spec("openTSNE") else _scikit_tsne
     return embed(distinct, start, perplexity)[copies.ravel()]
 
 
@@ -42,25 +39,3 @@ def among_neighbours(vectors: Array, placed_vectors: Array, places: Array) -> Ar
     count = min(LAYOUT.neighbours, len(places))
     nearest = np.argpartition(-vectors @ placed_vectors.T, count - 1, axis=1)[:, :count]
     return np.asarray(np.median(places[nearest], axis=1))
-
-
-def _open_tsne(points: Array, start: Array, perplexity: float) -> Array:
-    from openTSNE import TSNE
-
-    method = TSNE(
-        perplexity=perplexity,
-        initialization=start,
-        early_exaggeration_iter=LAYOUT.early_rounds,
-        n_iter=LAYOUT.late_rounds,
-        neighbors="exact",
-        negative_gradient_method="bh",
-    )
-    return np.array(method.fit(points))
-
-
-def _scikit_tsne(points: Array, start: Array, perplexity: float) -> Array:
-    from sklearn.manifold import TSNE
-
-    rounds = LAYOUT.early_rounds + LAYOUT.late_rounds
-    method = TSNE(perplexity=perplexity, init=start, max_iter=rounds)
-    return np.asarray(method.fit_transform(points), np.float64)

@@ -1,18 +1,23 @@
-"""Latent Dirichlet allocation. tomotopy learns it; a mixture needs only its table of words."""
+"""Latent Dirichlet allocation, by collapsed variational Bayes (CVB0; Asuncion et al., 2009).
+
+It keeps a share of each topic where Gibbs sampling draws one, and so settles in fewer sweeps.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from lookalike.analyses.params import LDA
+from lookalike.compiled import compiled
 from lookalike.engine.arrays import Array, Sparse, commonest
 from lookalike.engine.terms import TermCounts
 
 Report = Callable[[float], None]
 
-_SWEEPS_PER_REPORT = 25
 # This many words × topics are worked on at once, to stay in the processor's cache.
 _MIXING_CELLS = 200_000
 
@@ -30,38 +35,24 @@ class TopicModel:
         k: int,
         seed: int,
         report: Report = lambda _: None,
-        sweeps: int | None = None,
+        sweeps: int = LDA.sweeps,
     ) -> Self:
         """Learn from a random sample of the documents, which must hold at least one word."""
-        import tomotopy
-
         random = np.random.default_rng(seed)
-        sampler = tomotopy.LDAModel(k=k, alpha=LDA.alpha, seed=int(random.integers(1, 2**31)))
-        sampler.optim_interval = 0
-        names = np.array([str(column) for column in range(len(words.terms))], object)
-        sampled = 0
-        for row in random.permutation(np.flatnonzero(np.diff(words.row_starts))):
-            cells = slice(words.row_starts[row], words.row_starts[row + 1])
-            used = np.repeat(names[words.columns[cells]], words.counts[cells])
-            sampler.add_doc(used.tolist())
-            sampled += len(used)
-            if sampled >= LDA.sample_words:
-                break
+        shuffled = words.matrix[random.permutation(np.flatnonzero(np.diff(words.row_starts)))]
+        enough = np.searchsorted(np.cumsum(shuffled.sum(axis=1)), LDA.sample_words)
+        sample = shuffled[: enough + 1]
 
-        sweeps = sweeps or int(np.clip(LDA.sweep_budget / sampled, *LDA.sweeps))
-        steps = sweeps // _SWEEPS_PER_REPORT
-        for step in range(steps):
-            # tomotopy repeats its results only with one worker.
-            sampler.train(_SWEEPS_PER_REPORT, workers=1)
-            report((step + 1) / steps)
-
-        sizes = np.array(sampler.get_count_by_topics(), np.float64)
-        order = np.argsort(-sizes, kind="stable")
-        # A word that the sample lacks is as likely in one topic as in another.
-        probabilities = np.full((len(words.terms), k), 1e-9, np.float32)
-        learnt = [sampler.get_topic_word_dist(topic) for topic in order.tolist()]
-        probabilities[[int(name) for name in sampler.used_vocabs]] = np.transpose(learnt)
-        return cls(words.terms, probabilities, sizes[order] / sizes.sum())
+        starts = int(np.clip(LDA.start_budget // sample.sum(), 1, LDA.most_starts))
+        progress = iter(np.linspace(0, 1, starts * sweeps + 1)[1:].tolist())
+        tries = (
+            _learn(sample, k, sweeps, random, lambda: report(next(progress))) for _ in range(starts)
+        )
+        _, by_word = max(tries, key=lambda tried: _log_likelihood(*tried))
+        by_word = by_word[:, np.argsort(-by_word.sum(axis=0), kind="stable")]
+        probabilities = (by_word + LDA.beta) / (by_word + LDA.beta).sum(axis=0)
+        shares = by_word.sum(axis=0) / by_word.sum()
+        return cls(words.terms, probabilities.astype(np.float32), shares)
 
     def mixtures(self, counts: Sparse) -> Array:
         """A row that sums to 1 for each row of counts of `terms`. Without a word it is even."""
@@ -94,6 +85,70 @@ class TopicModel:
 
 def usual_topic_count(documents: int) -> int:
     return int(np.clip(round((documents / 2) ** 0.5), 2, LDA.most_topics))
+
+
+def _learn(
+    sample: Sparse, k: int, sweeps: int, random: np.random.Generator, on_sweep: Callable[[], None]
+) -> tuple[Array, Array]:
+    """The uses of each topic by each document, and by each word."""
+    # With the same types each time, the loop is compiled once.
+    row_starts, columns = sample.indptr.astype(np.uint32), sample.indices.astype(np.uint32)
+    counts = sample.data.astype(np.float32)
+    # A cell is one word of one document. Each starts wholly in a random topic.
+    beliefs = np.eye(k, dtype=np.float32)[random.integers(k, size=len(counts))]
+    cells = np.arange(len(counts) + 1)
+    by_document = sparse.csr_array((counts, cells[:-1], row_starts)) @ beliefs
+    by_word = sparse.csc_array((counts, columns, cells), (sample.shape[1], len(counts))) @ beliefs
+
+    alpha = np.float32(LDA.alpha)
+    betas = np.geomspace(LDA.first_beta, LDA.beta, round(LDA.cooling_share * sweeps))
+    for sweep in range(sweeps):
+        beta = np.float32(betas[sweep] if sweep < len(betas) else LDA.beta)
+        sizes = by_document.sum(axis=0) + beta * len(by_word)
+        _sweep(row_starts, columns, counts, beliefs, by_document, by_word, sizes, alpha, beta)
+        on_sweep()
+    # Rounding may leave a little less than nothing.
+    return np.maximum(by_document, 0, dtype=float), np.maximum(by_word, 0, dtype=float)
+
+
+def _log_likelihood(by_document: Array, by_word: Array) -> float:
+    """Of these uses, but for terms that are the same for any topics."""
+    from scipy.special import gammaln
+
+    words = gammaln(by_word + LDA.beta).sum() - gammaln((by_word + LDA.beta).sum(axis=0)).sum()
+    return float(words + gammaln(by_document + LDA.alpha).sum())
+
+
+@partial(compiled, fastmath=True)
+def _sweep(
+    row_starts: Array,
+    columns: Array,
+    counts: Array,
+    beliefs: Array,
+    by_document: Array,
+    by_word: Array,
+    sizes: Array,
+    alpha: np.float32,
+    beta: np.float32,
+) -> None:
+    """Renews each cell's shares of the topics from all other uses, and keeps their sums right.
+
+    share ∝ (the document's uses of the topic + alpha) × (the word's + beta) / the topic's size
+    """
+    odds, zero = np.empty_like(sizes), np.float32(0)
+    for row in range(len(by_document)):
+        for cell in range(row_starts[row], row_starts[row + 1]):
+            word, count, total = columns[cell], counts[cell], zero
+            for topic in range(len(sizes)):
+                in_document = max(by_document[row, topic] - beliefs[cell, topic], zero) + alpha
+                in_word = max(by_word[word, topic] - beliefs[cell, topic], zero) + beta
+                odds[topic] = in_document * in_word / sizes[topic]
+                total += odds[topic]
+            for topic in range(len(sizes)):
+                change = odds[topic] / total - beliefs[cell, topic]
+                beliefs[cell, topic] += change
+                by_document[row, topic] += count * change
+                by_word[word, topic] += count * change
 
 
 def _mix(probabilities: Array, counts: Array) -> Array:

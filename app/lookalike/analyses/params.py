@@ -41,17 +41,24 @@ class Lda:
     most_topics: int = 30
     # How many uses of each topic a document is granted before its words are seen.
     alpha: float = 0.1
-    # Gibbs sampling costs words × sweeps, so little text can afford the more sweeps that it needs.
+    # And how many uses of each word a topic is.
+    beta: float = 0.01
+    # It falls from here over this share of the sweeps, lest words stay where chance put them.
+    first_beta: float = 1
+    cooling_share: float = 0.6
+    # Learning costs words × topics × sweeps; more sweeps than these change little.
     sample_documents: int = 20_000
     sample_words: int = 1_000_000
-    sweeps: tuple[int, int] = (150, 1000)
-    sweep_budget: int = 37_500_000
+    sweeps: int = 100
+    # A start may merge two trades, so little text gets several, of this many words in all.
+    start_budget: int = 300_000
+    most_starts: int = 5
     # A mixture has settled after this many rounds of expectation-maximisation.
     mixing_rounds: int = 25
     # A topic is boilerplate if it says less of the titles than this share of what the median does.
     boilerplate_share: float = 0.4
     # A rough fit of this many sweeps shows how many there are, judged on this many documents.
-    trial_sweeps: int = 75
+    trial_sweeps: int = 25
     title_documents: int = 5000
     # Without room of its own in that fit, boilerplate would hide within the other topics.
     trial_spare_topics: int = 2
@@ -76,6 +83,8 @@ class Layout:
     # The rounds in which clusters are drawn together, and those after; more change little.
     early_rounds: int = 200
     late_rounds: int = 300
+    # Neighbours pull this many times harder in the early rounds.
+    exaggeration: int = 12
     # A newly written document goes to the median place of this many, which ignores one stray.
     neighbours: int = 3
 

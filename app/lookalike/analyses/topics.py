@@ -15,6 +15,7 @@ from lookalike.analyses.witnesses import witnesses_among
 from lookalike.documents import Document
 from lookalike.engine.analyser import Analyser
 from lookalike.engine.arrays import Array, Sparse, commonest
+from lookalike.engine.hashes import find_hashes
 from lookalike.engine.phrases import BREAK, with_breaks
 from lookalike.engine.terms import TermCounts
 from lookalike.text.tokens import Tokens
@@ -34,9 +35,9 @@ class Topics:
     def mixtures_of(self, documents: Sequence[Document], analyser: Analyser) -> Array:
         """Documents × topics. A row sums to 1, or to 0 if the topics know none of its words."""
         tokens = meaningful(self.collocations.join(_tokens(documents, analyser)))
-        known = tokens.take(np.isin(tokens.terms, self.model.terms))
-        columns = np.searchsorted(self.model.terms, known.terms)
-        words = TermCounts.count([(self.model.terms, columns, known.texts)], len(documents))
+        columns = find_hashes(tokens.terms, self.model.terms)
+        uses = (self.model.terms, columns[columns >= 0], tokens.texts[columns >= 0])
+        words = TermCounts.count([uses], len(documents))
         mixed = self.model.mixtures(words.matrix)[:, self.shown]
         has_words = np.diff(words.row_starts) > 0
         least = LDA.least_weight * mixed.sum(axis=1)
@@ -62,7 +63,7 @@ def learn_topics(
     tokens = boilerplate.without_repeats(tokens)
     least = int(np.clip(READING.least_share * len(ids), *READING.least_documents))
     collocations = Collocations.learn(tokens, len(ids), max(least, READING.least_phrase_documents))
-    bags = _topical(Bags.of([(collocations.join(tokens), len(ids))]), least)
+    bags = _topical(Bags.join([Bags.of(collocations.join(tokens), len(ids))]), least)
     if not bags.spellings:
         return None
     model, shown = _fit(bags.words, _title_rows(titles, analyser), k, seed, report)
@@ -130,8 +131,9 @@ def _tokens(documents: Sequence[Document], analyser: Analyser) -> Tokens:
         document | {part: marked(document.get(part)) for part in ("title", "text")}
         for document in documents
     ]
-    tokens = analyser.tokenise(broken, analyser.languages(documents)).together
-    return boilerplate.without_asides(tokens, documents, analyser)
+    languages = analyser.languages(documents)
+    tokens = analyser.tokenise(broken, languages).together
+    return boilerplate.without_asides(tokens, documents, analyser, languages)
 
 
 def _topical(bags: Bags, least_documents: int) -> Bags:

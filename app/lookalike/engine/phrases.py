@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import regex
 from scipy import sparse
 
+from lookalike.compiled import compiled
 from lookalike.engine.analyser import Analyser
 from lookalike.engine.arrays import Array, Sparse, find, turns_of
 from lookalike.text import asides
@@ -19,6 +21,8 @@ BREAK = "x"
 TITLE_BREAKS = (", ", "; ", ": ", "! ", "? ", "- ", " -", "/ ", *"|()[]\n•·*–—，、。；：（）")
 TEXT_BREAKS = (". ", *TITLE_BREAKS)
 
+_SPACED_BREAK = tuple(f" {BREAK} ".encode())
+_FOUND = -1
 _HOURS = ("full time", "part time")  # Elsewhere their first words tell, as in "full stack".
 _ALL = slice(None)
 _MOST_CJK_PAIRS = 8
@@ -27,13 +31,46 @@ _IS_CJK = regex.compile(CJK).match
 
 
 def with_breaks(
-    markup: str, breaks: Sequence[str] = TEXT_BREAKS, characters: int | None = None
+    markup: str, breaks: tuple[str, ...] = TEXT_BREAKS, characters: int | None = None
 ) -> str:
-    """The start of the plain text. Replacing each sign is many times quicker than one pattern."""
-    text = plain_text(markup)[:characters]
-    for sign in breaks:
-        text = text.replace(sign, f" {BREAK} ")
-    return text
+    """The start of the plain text, with a BREAK for each of the signs."""
+    letters = np.frombuffer(plain_text(markup)[:characters].encode(errors="replace"), np.uint8)
+    broken = np.empty(len(_SPACED_BREAK) * len(letters), np.uint8)
+    return broken[: _put_breaks(letters, _tree_of(breaks), broken)].tobytes().decode()
+
+
+@cache
+def _tree_of(signs: tuple[str, ...]) -> Array:
+    """States × bytes: the next state, which is _FOUND where a sign ends and 0 where none fits."""
+    tree = np.zeros((len("".join(signs).encode()) + 1, 256), np.int16)
+    # A sign overrules a longer one that begins with it.
+    for sign in sorted(signs, key=len, reverse=True):
+        *first, last = sign.encode()
+        state = 0
+        for letter in first:
+            tree[state, letter] = tree[state, letter] or tree.max() + 1
+            state = tree[state, letter]
+        tree[state, last] = _FOUND
+    return tree
+
+
+@compiled
+def _put_breaks(letters: Array, tree: Array, broken: Array) -> int:
+    """Returns the length of `broken`. A pattern, or a pass for each sign, is far slower."""
+    at = length = 0
+    while at < len(letters):
+        state, end = tree[0, letters[at]], at + 1
+        while state > 0 and end < len(letters):
+            state, end = tree[state, letters[end]], end + 1
+        if state == _FOUND:
+            for letter in _SPACED_BREAK:
+                broken[length] = letter
+                length += 1
+            at = end
+        else:
+            broken[length] = letters[at]
+            at, length = at + 1, length + 1
+    return length
 
 
 def telling_words(

@@ -1,12 +1,20 @@
 """What the analyses share: starting one, and finding a stored result that may still be shown."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
+from joblib import cpu_count, parallel_config
 from pydantic import BaseModel
 
+from lookalike.analyses.bags import Mapper
+from lookalike.engine.arrays import map_chunks
 from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput
 from lookalike.runtime import queue
+from lookalike.runtime.fitting import MOST_THREADS
+from lookalike.runtime.readers import sharing_work
 from lookalike.runtime.service import Service
 from lookalike.store import analyses as queries
 from lookalike.store import collections, tasks
@@ -15,6 +23,7 @@ from lookalike.store.database import Connection
 from lookalike.store.tasks import Task
 
 STALE_SHARE = 0.1  # of the documents behind a result: more writes than this call for a new one
+_SPREAD_DOCUMENTS = 5000
 _WORDING = {"language", "stop_words", "synonyms", "text_fields"}
 _UNSHOWN = {"witnesses", "left_out_witnesses", "revision", "keys", "places"}
 
@@ -47,6 +56,14 @@ def basis(collection: Collection) -> dict[str, Any]:
 def _wording(collection: Collection) -> dict[str, Any]:
     """The settings that decide what a text's words are."""
     return Settings(**collection.settings).model_dump(mode="json", include=_WORDING)
+
+
+@contextmanager
+def spreading(documents: int) -> Iterator[Mapper]:
+    """For a task: reads batches on several cores, if there are this many documents in all."""
+    threads = min(cpu_count(), MOST_THREADS) if documents >= _SPREAD_DOCUMENTS else 1
+    with parallel_config("threading", n_jobs=threads), sharing_work() as call:
+        yield lambda work, batches: map_chunks(partial(call, work), batches)
 
 
 def options_of(task: Task) -> dict[str, Any]:

@@ -106,7 +106,9 @@ def run(running: RunningTask) -> dict[str, Any]:
     def read(ids: list[str]) -> list[Document]:
         return _with_facts(service.read(collection.id, ids), request, snapshot)
 
-    analysis = analyse(reported(), read, request, Settings(**collection.settings), running.progress)
+    settings = Settings(**collection.settings)
+    with analyses.spreading(collection.documents) as spread:
+        analysis = analyse(reported(), read, request, settings, running.progress, spread)
     if running.task.checkpoint:
         analysis.notes.insert(0, _MADE_AGAIN)
     return analysis.model_dump() | {"revision": collection.revision}

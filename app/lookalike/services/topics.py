@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import orjson
 from pydantic import BaseModel, ConfigDict, Field
 from xxhash import xxh3_64_intdigest
 
+from lookalike.analyses.bags import Mapper
 from lookalike.analyses.collocations import Collocations
 from lookalike.analyses.groups.options import Seed
 from lookalike.analyses.lda import TopicModel, usual_topic_count
@@ -97,7 +98,8 @@ def run(running: RunningTask) -> dict[str, Any]:
         return result | {"items": [], "witnesses": []}
 
     running.progress(0.8, "Finding each topic's documents")
-    mixtures = _mixtures_of(_batches(service, collection, ids), learnt.topics, analyser)
+    with analyses.spreading(len(ids)) as spread:
+        mixtures = _mixtures_of(_batches(service, collection, ids), learnt.topics, analyser, spread)
     content = {"topics": learnt.topics, "mixtures": mixtures}
     checksum = modelfile.save(content, _path(service, running.task))
     return result | {"items": learnt.described, "witnesses": learnt.witnesses, "checksum": checksum}
@@ -119,15 +121,22 @@ def _batches(
 
 
 def _mixtures_of(
-    batches: Iterator[list[Document]], topics: Topics, analyser: Analyser
+    batches: Iterator[list[Document]], topics: Topics, analyser: Analyser, spread: Mapper = map
 ) -> _Mixtures:
     keys: list[int] = []
     weights = [np.zeros((0, len(topics.shown)), np.float16)]
-    for batch in batches:
-        keys += [key_of(document["id"]) for document in batch]
-        weights.append(topics.mixtures_of(batch, analyser).astype(np.float16))
+    for own_keys, own_weights in spread(partial(_mix_batch, topics, analyser), batches):
+        keys += own_keys
+        weights.append(own_weights)
     ordered, rows = np.unique(np.array(keys, np.uint64), return_index=True)
     return _Mixtures(ordered, np.vstack(weights)[rows])
+
+
+def _mix_batch(
+    topics: Topics, analyser: Analyser, batch: list[Document]
+) -> tuple[list[int], Array]:
+    keys = [key_of(document["id"]) for document in batch]
+    return keys, topics.mixtures_of(batch, analyser).astype(np.float16)
 
 
 def listing(service: Service, name: str, stale_will_do: bool = False) -> dict[str, Any] | Task:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from lookalike.analyses import layout
+from lookalike.analyses.bags import Mapper
 from lookalike.analyses.groups import clustering, consensus, quotes, results
 from lookalike.analyses.groups.measures import Measures, measure
 from lookalike.analyses.groups.options import FEWEST_TARGETS, GroupOptions
@@ -32,6 +33,7 @@ def analyse(
     options: GroupOptions,
     settings: Settings,
     progress: Progress = lambda done, message: None,
+    spread: Mapper = map,
 ) -> results.WitnessedAnalysis:
     """`documents` is gone through once; `read` then fetches those that count, by id."""
 
@@ -42,7 +44,7 @@ def analyse(
         progress(0.5 + 0.3 * done, "Learning topics")
 
     selection = select(documents, options)
-    measures = measure(selection, read, options, settings.analyser, reading)
+    measures = measure(selection, read, options, settings.analyser, reading, spread)
     progress(0.5, "Making profiles")
     profiles = build_profiles(selection, measures, options, learning)
     progress(0.8, "Clustering the groups")

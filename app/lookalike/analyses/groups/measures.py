@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from lookalike.analyses import boilerplate
-from lookalike.analyses.bags import Bags
+from lookalike.analyses.bags import Bags, Mapper
 from lookalike.analyses.groups.names import NameSample
 from lookalike.analyses.groups.options import GroupOptions
 from lookalike.analyses.groups.prices import Price, price_of
@@ -47,31 +48,32 @@ class Measures:
 
 
 def measure(
-    selection: Selection, read: Reader, options: GroupOptions, analyser: Analyser, report: Report
+    selection: Selection,
+    read: Reader,
+    options: GroupOptions,
+    analyser: Analyser,
+    report: Report,
+    spread: Mapper,
 ) -> Measures:
-    measured: list[_Measure] = []
-
     def batches() -> Iterator[list[Document]]:
         for start in range(0, len(selection.ids), _BATCH):
             report(start / len(selection.ids))
             ids = selection.ids[start : start + _BATCH]
             found = {document["id"]: document for document in read(ids)}
             # One that has been deleted meanwhile is blank.
-            batch = [found.get(document_id, {}) for document_id in ids]
-            measured.extend(_measure(document, options) for document in batch)
-            yield batch
+            yield [found.get(document_id, {}) for document_id in ids]
 
-    bags = None
-    if "text" in options.blocks:
-        names = NameSample.read(selection, read)
+    names = NameSample.read(selection, read) if "text" in options.blocks else None
+    if names:
         analyser = analyser.for_documents(read(selection.ids[:_BATCH]))
         muted = (*analyser.stop_words, *options.stop_words, *names.phrases())
         analyser = replace(analyser, stop_words=muted)
-        bags = Bags.of((_tokens(batch, analyser), len(batch)) for batch in batches())
+    parts = list(spread(partial(_measure_batch, options, analyser), batches()))
+    measured = [each for batch, _ in parts for each in batch]
+    bags = None
+    if names:
+        bags = Bags.join([own for _, own in parts if own])
         bags = names.without_local(bags, selection.group_members, analyser)
-    else:
-        for _ in batches():
-            pass
     categories, category_names = _number_categories([each.category for each in measured])
     return Measures(
         shape=np.array([each.shape for each in measured], float),
@@ -83,12 +85,23 @@ def measure(
     )
 
 
+def _measure_batch(
+    options: GroupOptions, analyser: Analyser, documents: list[Document]
+) -> tuple[list[_Measure], Bags | None]:
+    measured = [_measure(document, options) for document in documents]
+    if "text" not in options.blocks:
+        return measured, None
+    return measured, Bags.of(_tokens(documents, analyser), len(documents))
+
+
 def _tokens(documents: list[Document], analyser: Analyser) -> Tokens:
     """Two employers are not alike for having the same lawyers, nor is a city its largest one."""
-    tokens = analyser.tokenise(documents).together
+    languages = analyser.languages(documents)
+    tokens = analyser.tokenise(documents, languages).together
     if not any(document.get("company") for document in documents):
         return tokens
-    return boilerplate.without_repeats(boilerplate.without_asides(tokens, documents, analyser))
+    tokens = boilerplate.without_asides(tokens, documents, analyser, languages)
+    return boilerplate.without_repeats(tokens)
 
 
 def _measure(document: Document, options: GroupOptions) -> _Measure:
