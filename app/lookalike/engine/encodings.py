@@ -74,6 +74,10 @@ class Encodings:
         """Those of the words, on which clusters, cells and maps are made."""
         return self.dense["vector"]
 
+    def __or__(self, other: Self) -> Self:
+        """With more signals of the same documents."""
+        return type(self)(self.dense | other.dense, self.sparse | other.sparse)
+
     @cached_property
     def signals(self) -> Signals:
         return Signals(

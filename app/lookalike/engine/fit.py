@@ -228,8 +228,10 @@ class Draft:
         # Places keep the interpreter busy, which the linear algebra leaves free.
         with ThreadPoolExecutor(1) as helper:
             located = helper.submit(lambda: corpus.located(corpus.learn_geography()))
-            space = Space.learn(corpus, examples, self._settings, analyser, self._params)
-            encodings = self._shelf.put(space.encode(corpus))
+            space, encodings = Space.learn(
+                corpus, examples, self._settings, analyser, self._params, helper
+            )
+        encodings = self._shelf.put(encodings)
         return _Placed(space, [located.result()], [encodings], np.arange(len(corpus)))
 
 

@@ -1,6 +1,7 @@
 """The space in which documents are compared: what is learnt of a collection's words and places."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -16,7 +17,7 @@ from lookalike.engine.encodings import Encodings, quantise
 from lookalike.engine.names import Names
 from lookalike.engine.params import Params
 from lookalike.engine.settings import Settings
-from lookalike.engine.signals import SIGNALS, Batch, Learnt, Training
+from lookalike.engine.signals import TERM_SIGNALS, TITLE_SIGNALS, Learnt, Titles, Training
 from lookalike.engine.terms import TermCounts
 from lookalike.engine.weights import Weighted, Weights, is_of_title, learn_weights, listed_asides
 from lookalike.facts.place import Geography
@@ -25,9 +26,6 @@ from lookalike.text.tokens import WORD, kinds_of, with_kind
 
 _FEWEST_OF_A_LANGUAGE = 5
 _LANGUAGE_SAMPLE = 1000
-
-# Weighted terms, titles, and the languages of these.
-_Chunk = tuple[Weighted, list[bytes], list[str | None]]
 
 
 @dataclass(frozen=True)
@@ -49,8 +47,13 @@ class Space:
         settings: Settings,
         analyser: Analyser,
         params: Params,
-    ) -> Self:
-        """`examples` are some of the documents, whose titles show which words are names."""
+        helper: Executor,
+    ) -> tuple[Self, Encodings]:
+        """With the corpus's encodings.
+
+        `examples` are some of the documents, whose titles show which words are names. The titles
+        keep the interpreter busy, so `helper` sees to them beside the linear algebra.
+        """
         is_plain = settings.weighting == "plain"
         sample = Sample.of(corpus, params.weighting.sample_documents, params.employers)
         names = Names(examples, analyser).in_titles(params.weighting.name_share)
@@ -62,6 +65,7 @@ class Space:
         roles = analyser.terms_of(ROLES, corpus.facts["language"].decoded)
         aside_words = np.setdiff1d(asides[kinds_of(asides) == WORD], roles)
         space = cls(params, analyser, corpus.learn_geography(), weights, aside_words, {})
+        of_titles = helper.submit(space._learn_titles, corpus)
 
         rows = weights.learnt_rows(sample.words)
         boilerplate = rows[:0]
@@ -70,27 +74,14 @@ class Space:
             names_work = is_of_title(weights.terms) & ~is_name
             boilerplate = sample.boilerplate(rows, names_work, params.employers)
             boilerplate = sparse.vstack([boilerplate, _language_habits(corpus, weights, analyser)])
-        count = min(len(corpus), params.weighting.sample_documents)
-        first = space._batch(
-            weights.apply(corpus.words.take(slice(count))),
-            [corpus.titles[row] for row in range(count)],
-            corpus.languages()[:count],
-        )
-        training = Training(corpus, weights, rows, sample.document_weights, boilerplate, first)
-        signals = [signal for signal in SIGNALS if not signal.is_optional]
-        learnt = {signal.name: signal.learn(training, params) for signal in signals}
-        return replace(space, learnt=learnt)
+        training = Training(corpus, weights, rows, sample.document_weights, boilerplate)
+        learnt = {signal.name: signal.learn(training, params) for signal in TERM_SIGNALS}
+        term_encodings = replace(space, learnt=learnt)._encode_terms(corpus.words)
+        title_learnt, title_encodings = of_titles.result()
+        return replace(space, learnt=learnt | title_learnt), term_encodings | title_encodings
 
     def encode(self, corpus: Corpus) -> Encodings:
-        features = self.weights.features_of(corpus.words.terms)
-        titles, languages = corpus.titles.unpack(), corpus.languages()
-        if len(chunks := row_chunks(len(corpus))) == 1:
-            return self._encode((self.weights.apply(corpus.words, features), titles, languages))
-        work = (
-            (self.weights.apply(corpus.words.take(rows), features), titles[rows], languages[rows])
-            for rows in chunks
-        )
-        return Encodings.stack(map_chunks(self._encode, work))
+        return self._encode_terms(corpus.words) | self._encode_titles(corpus)
 
     def clustering_vectors(self, vectors: Array) -> Array:
         scales = self.learnt["vector"].get("clustering_scales")
@@ -103,22 +94,49 @@ class Space:
         uses = words.matrix.astype(np.float32)
         return np.asarray(uses @ is_unknown > uses @ is_word / 2)
 
-    def _encode(self, chunk: _Chunk) -> Encodings:
-        batch = self._batch(*chunk)
+    def _learn_titles(self, corpus: Corpus) -> tuple[dict[str, Learnt], Encodings]:
+        count = min(len(corpus), self.params.weighting.sample_documents)
+        titles = [corpus.titles[row] for row in range(count)]
+        sample = self._titles(titles, corpus.languages()[:count])
+        tried = {signal.name: signal.learn(sample, self.params) for signal in TITLE_SIGNALS}
+        learnt = {name: each for name, each in tried.items() if each is not None}
+        return learnt, replace(self, learnt=learnt)._encode_titles(corpus)
+
+    def _encode_terms(self, words: TermCounts) -> Encodings:
+        features = self.weights.features_of(words.terms)
+        if len(chunks := row_chunks(len(words))) == 1:
+            return self._encode_weighted(self.weights.apply(words, features))
+        work = (self.weights.apply(words.take(rows), features) for rows in chunks)
+        return Encodings.stack(map_chunks(self._encode_weighted, work))
+
+    def _encode_weighted(self, weighted: Weighted) -> Encodings:
         return Encodings.of(
             {
-                signal.name: signal.encode(batch, self.learnt[signal.name], self.params)
-                for signal in SIGNALS
-                if signal.name in self.learnt
+                signal.name: signal.encode(weighted, self.learnt[signal.name], self.params)
+                for signal in TERM_SIGNALS
             }
         )
 
-    def _batch(self, weighted: Weighted, titles: list[bytes], languages: list[str | None]) -> Batch:
+    def _encode_titles(self, corpus: Corpus) -> Encodings:
+        """In one thread, as several could only take turns."""
+        signals = [signal for signal in TITLE_SIGNALS if signal.name in self.learnt]
+        written, languages = corpus.titles.unpack(), corpus.languages()
+        parts = []
+        for rows in row_chunks(len(corpus)):
+            titles = self._titles(written[rows], languages[rows])
+            encoded = {
+                signal.name: signal.encode(titles, self.learnt[signal.name], self.params)
+                for signal in signals
+            }
+            parts.append(Encodings.of(encoded))
+        return Encodings.stack(parts)
+
+    def _titles(self, titles: list[bytes], languages: list[str | None]) -> Titles:
         tokens = self.analyser.tokenise_texts([title.decode() for title in titles], languages)
         is_aside = find(tokens.terms, self.asides) >= 0
         scales = np.where(is_aside, self.params.likeness.aside_letters, 1).astype(np.float32)
         scales[np.isin(tokens.terms, self.analyser.terms_of(NOISE))] = 0
-        return Batch(weighted, tokens, scales)
+        return Titles(tokens, scales, len(titles))
 
 
 def _language_habits(corpus: Corpus, weights: Weights, analyser: Analyser) -> Sparse:

@@ -1,8 +1,10 @@
 """Takes tasks from the queue and runs each in a child process, keeping its lease alive."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import threading
@@ -26,6 +28,8 @@ POLL_SECONDS = 0.2
 RENEW_SECONDS = 2
 NICENESS = 10
 _EXIT_POLL_SECONDS = 0.02
+# M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
+_MALLOC_OPTIONS = {-1: 128 << 20, -3: 32 << 20, -8: 1}
 
 
 class _Running(NamedTuple):
@@ -165,11 +169,19 @@ def _child(execute: Callable[[Task], None], task: Task) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if hasattr(os, "nice"):
         os.nice(NICENESS)
+    _reuse_freed_memory()
     exit_with_parent()
     gc.set_threshold(200_000)  # tasks make millions of objects and few cycles
     # A thread that is back from native code waits this long for its turn.
     sys.setswitchinterval(0.0002)
     execute(task)
+
+
+def _reuse_freed_memory() -> None:
+    """By default glibc hands a chunk's arrays back, and the kernel wipes new pages for the next."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in _MALLOC_OPTIONS.items():
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def exit_with_parent() -> None:

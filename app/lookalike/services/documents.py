@@ -9,6 +9,7 @@ import orjson
 from lookalike.documents import TEXT_ALIASES, Checked, Document, check_document, check_id
 from lookalike.errors import InvalidInput, TooLarge
 from lookalike.runtime.service import Service, unknown_document
+from lookalike.runtime.upkeep import BULK_WRITES
 from lookalike.store import collections, documents
 from lookalike.store.collections import Collection
 from lookalike.store.database import Connection
@@ -53,7 +54,8 @@ def write(
             for document in checked:
                 guard(orjson.loads(document.body))
         written = documents.write(connection, locked, checked)
-    if len(checked) > 100:
+    # Later in a bulk load the fit is under way, and the runner's own rounds are enough.
+    if len(checked) > 100 and locked.pending < BULK_WRITES:
         service.wake_runner()
     return written
 
