@@ -74,7 +74,7 @@ TOWN_ALIASES = {
 
 @dataclass(eq=False)
 class Item:
-    kind: Kind
+    kind: int
     name: str
     names: list[str]
     aliases: list[str] = field(default_factory=list)

@@ -27,6 +27,7 @@ NUMBER_FIELDS = {"price": math.inf, "images": math.inf, "lat": 90, "lon": 180}
 DATE_FIELDS = ("posted_at", "expires_at")
 _RULED_FIELDS = frozenset(["id", "title", *NUMBER_FIELDS, *DATE_FIELDS])
 DAY_SECONDS = 86_400
+_EPOCH = datetime.fromisoformat("1970-01-01")
 
 # Where an object keeps its name, best first, without letter case and punctuation.
 NAME_KEYS = ["name", "displayname", "companyname", "legalname", "label", "title", "rendered"]
@@ -74,7 +75,7 @@ def to_timestamp(text: str) -> float | None:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
 
 
 def to_iso(timestamp: float) -> str:

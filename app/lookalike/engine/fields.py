@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from lookalike.documents import Document, name_of, to_number, to_timestamp
-from lookalike.engine.arrays import Array
+from lookalike.engine.arrays import Array, spans
 from lookalike.facts.location import LONGEST_TEXT
 from lookalike.facts.place import fold_name, place_names
 from lookalike.text.markup import normalised
@@ -21,10 +21,7 @@ from lookalike.text.markup import normalised
 TEXT, NUMBER, DATE = KINDS = ("text", "number", "date")
 PLACE_FIELDS = ("city", "location")
 LONGEST_NAME = 200  # of a field that can be filtered on, with the names of the objects around it
-_INTEGER = re.compile(r"-?\d{1,40}", re.ASCII)
-_LEADING_ZERO = re.compile(r"0\d|\+")
-
-_Entry = tuple[tuple[int, ...], int, float]  # the keys, scale and amount of a value
+_KEPT_AS_WRITTEN = re.compile(r"-?\d{1,40}$|0\d")  # an integer, or a code such as "007.5"
 
 
 def fold(text: str) -> str:
@@ -34,10 +31,9 @@ def fold(text: str) -> str:
 def value_key(field: str, value: str | float) -> int:
     """Equal for what a filter takes as equal: any case, 65000 as "65000.0", but not 7 as "007"."""
     text = fold(value) if isinstance(value, str) else str(value).lower()
-    if field != "id" and text[:1] in "-0123456789" and not _INTEGER.fullmatch(text):
-        number = None if _LEADING_ZERO.match(text) else to_number(text)
-        if number is not None:
-            text = str(int(number) if number.is_integer() else number)
+    number = to_number(text) if field != "id" and text[:1] in "-0123456789" else None
+    if number is not None and not _KEPT_AS_WRITTEN.match(text):
+        text = str(int(number) if number.is_integer() else number)
     return xxh3_64_intdigest(f"{field}\0{text}".encode(errors="replace"))
 
 
@@ -81,19 +77,37 @@ class Fields:
     def of(cls, documents: Iterable[Document]) -> Self:
         """A list gives a value per member, and an object fields such as `address.city`."""
         columns = _columns(documents)
+        keys: list[int] = []
+        key_counts: list[int] = []
+        scales: list[int] = []
+        amounts: list[float] = []
         rows: list[int] = []
-        entries: list[_Entry] = []
+        entries: list[int] = []  # for each of those rows, the number of its distinct value
         for field, (own_rows, values) in columns.items():
+            distinct, numbers = _numbered(values, len(amounts))
             rows += own_rows
-            entries += map(_Entries(field).__getitem__, zip(values, map(type, values), strict=True))
-        keys, scales, amounts = zip(*entries, strict=True) if entries else ((), (), ())
-        amount_rows = np.array(rows, np.int32)
+            entries += numbers
+            if _names_places(field):
+                several = [_place_keys(field, value) for value in distinct]
+                keys += chain.from_iterable(several)
+                key_counts += map(len, several)
+            else:
+                keys += [value_key(field, value) for value in distinct]
+                key_counts += [1] * len(distinct)
+            measures = [(TEXT, 0.0)] * len(distinct) if field == "id" else map(measure, distinct)
+            kinds, own_amounts = zip(*measures, strict=True)
+            scales += map({kind: _scale_key(field, kind) for kind in set(kinds)}.__getitem__, kinds)
+            amounts += own_amounts
+
+        amount_rows, chosen = np.array(rows, np.int32), np.array(entries, int)
+        counts = np.array(key_counts, int)
+        key_starts = np.cumsum(counts) - counts
         return cls(
             sorted(columns),
-            np.fromiter(chain.from_iterable(keys), np.uint64),
-            np.repeat(amount_rows, np.fromiter(map(len, keys), int)),
-            np.array(scales, np.uint64),
-            np.array(amounts, np.float64),
+            np.array(keys, np.uint64)[spans(key_starts[chosen], counts[chosen])],
+            np.repeat(amount_rows, counts[chosen]),
+            np.array(scales, np.uint64)[chosen],
+            np.array(amounts, np.float64)[chosen],
             amount_rows,
         )._sorted()
 
@@ -145,28 +159,24 @@ class Fields:
         return self.amount_rows[scale][span], self.amounts[scale][span]
 
 
-class _Entries(dict[tuple[Any, type], _Entry]):
-    """The entries of one field's values, worked out once for each."""
+def _numbered(values: list[Any], first: int) -> tuple[list[Any], Iterable[int]]:
+    """The distinct values, and the number of each given one. True is not 1 here."""
+    is_text = set(map(type, values)) == {str}
+    typed = values if is_text else list(zip(values, map(type, values), strict=True))
+    numbers = dict(zip(dict.fromkeys(typed), count(first)))
+    distinct = list(numbers) if is_text else [value for value, _ in numbers]
+    return distinct, map(numbers.__getitem__, typed)
 
-    def __init__(self, field: str) -> None:
-        self._field = field
-        self._holds_places = _names_places(field)
-        self._scales = {kind: _scale_key(field, kind) for kind in KINDS}
 
-    def __missing__(self, typed: tuple[Any, type]) -> _Entry:
-        field, value = self._field, typed[0]
-        keys: tuple[int, ...] = (value_key(field, value),)
-        if self._holds_places and isinstance(value, str):
-            keys = tuple(_place_keys(field, value[:LONGEST_TEXT]).union(keys))
-        kind, amount = (TEXT, 0.0) if field == "id" else measure(value)
-        entry = self[typed] = (keys, self._scales[kind], amount)
-        return entry
+def _place_keys(field: str, value: str | float) -> frozenset[int]:
+    """Of the value, and of the names under which a place is found."""
+    named = _name_keys(field, value[:LONGEST_TEXT]) if isinstance(value, str) else frozenset()
+    return named | {value_key(field, value)}
 
 
 @lru_cache(32_768)
-def _place_keys(field: str, place: str) -> frozenset[int]:
-    """Of the names under which a place is found."""
-    return frozenset(value_key(field, name) for name in {fold_name(place), *place_names(place)})
+def _name_keys(field: str, place: str) -> frozenset[int]:
+    return frozenset([value_key(field, name) for name in {fold_name(place), *place_names(place)}])
 
 
 def _columns(documents: Iterable[Document]) -> dict[str, tuple[list[int], list[Any]]]:
@@ -191,7 +201,13 @@ def _columns(documents: Iterable[Document]) -> dict[str, tuple[list[int], list[A
 
     for row, document in enumerate(documents):
         for field, value in document.items():
-            if field != "text":
+            if field == "text":
+                continue
+            if type(value) is str and value and field in columns:  # as most are
+                rows, values = columns[field]
+                rows.append(row)
+                values.append(value)
+            else:
                 note(field, value, row)
         cities = document.get("cities")
         if isinstance(cities, list):  # An ad in several places is found under each.

@@ -53,8 +53,9 @@ def marks_of(
     marks["fingerprint"] = prints.view(MARKS["fingerprint"]).ravel()
     marks["text_words"] = np.count_nonzero(prints, axis=1)
     marks["id"] = [key_of(document["id"]) for document in documents]
-    marks["company"] = [_company_key(name_of(document.get("company"))) for document in documents]
-    marks["job"] = list(map(_job_key, documents, (marks["text_words"] > 0).tolist()))
+    companies = [name_of(document.get("company")) or "" for document in documents]
+    marks["company"] = list(map(_company_key, companies))
+    marks["job"] = list(map(_job_key, documents, companies, (marks["text_words"] > 0).tolist()))
     for part in ("title", "text"):
         marks[part] = [key_of(document.get(part) or "") >> 32 for document in documents]
     posted = [to_timestamp(document.get("posted_at") or "") for document in documents]
@@ -68,19 +69,18 @@ def marks_of(
     return marks
 
 
-@lru_cache(16_384)
-def _company_key(name: str | None) -> int:
-    return key_of(fold(name)) if name and name.strip() else 0
+@lru_cache(32_768)
+def _company_key(name: str) -> int:
+    return key_of(fold(name)) if name else 0
 
 
-def _job_key(document: Document, has_text: bool) -> int:
+def _job_key(document: Document, company: str, has_text: bool) -> int:
     """Of the title's words in any order, without what a repost adds."""
     place = " ".join([text_of(document, field) for field in PLACE_FIELDS if field in document])
     title = _words(document.get("title") or "") - _PADDING
-    company = name_of(document.get("company")) or ""
     # "Nurse" is still the work at Swift Nurse Agency: a title must have the whole name.
-    named = _words(company) if _words(company) <= title else ()
-    words = sorted(title.difference(_words(place), named) or title)
+    named = _name_words(company)
+    words = sorted(title.difference(_name_words(place), named if named <= title else ()) or title)
     if not has_text:
         # With nothing else to compare, another employer or city makes it another job.
         words += [fold(company), fold(place)]
@@ -88,10 +88,13 @@ def _job_key(document: Document, has_text: bool) -> int:
     return key_of(" ".join(words))
 
 
-@lru_cache(16_384)
+@lru_cache(4096)
 def _words(text: str) -> frozenset[str]:
     plain = fold(plain_text(text))[:_READ_CHARACTERS]
     if _DIGIT.search(plain):  # few have one, and the pattern is slow
         plain = _REFERENCE.sub(" ", plain)
     words = _WORD.findall(plain)
     return frozenset(map(ABBREVIATIONS.get, words, words))
+
+
+_name_words = lru_cache(32_768)(_words.__wrapped__)  # Titles would crowd these out.

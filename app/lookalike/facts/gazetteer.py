@@ -7,7 +7,6 @@ scripts/make_gazetteer.py writes them.
 import math
 from bisect import bisect_left
 from collections.abc import Iterable
-from enum import IntEnum
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -36,7 +35,9 @@ _KM_PER_DEGREE = 111.2
 _SHORT_FORMS = {"saint": "st", "sainte": "ste", "sankt": "st", "fort": "ft", "mount": "mt"}
 
 
-class Kind(IntEnum):
+class Kind:
+    """Plain numbers, as a member of an enum takes several times as long to look up."""
+
     COUNTRY = 0
     REGION = 1
     COUNTY = 2

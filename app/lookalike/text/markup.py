@@ -24,8 +24,9 @@ def plain_text(markup: str) -> str:
     """Markdown needs no work: its signs are punctuation."""
     text = markup
     for _ in range(_ESCAPINGS):
-        if ";" in text:
-            text = _unescaped(text)
+        if "&" not in text or ";" not in text or (unescaped := _unescaped(text)) == text:
+            break
+        text = unescaped
     if "<" not in text:
         return text
     text, tags = _TAG.subn(" ", _BLOCK.sub("\n<", _without_hidden(text)))

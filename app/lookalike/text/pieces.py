@@ -15,7 +15,7 @@ _BLANKS = b'\t\n\v\f\r,;()[]{}<>*"!|'
 _FOLD = bytes.maketrans(_BLANKS + bytes(range(65, 91)), b" " * len(_BLANKS) + bytes(range(97, 123)))
 _FOLDED = np.frombuffer(_FOLD, np.uint8)
 _BLANK, _NEWLINE = b" \n"
-_LETTERS_PER_SLOT = 40
+_LETTERS_PER_SLOT = 30
 # Pieces are told apart by their hashes. With a secret seed, no text can be made to collide.
 _SEED = np.uint64(secrets.randbits(64))
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -45,7 +45,7 @@ def split_on_blanks(texts: Sequence[str]) -> Pieces:
     # A small table stays in the processor's cache, and texts mostly repeat their pieces.
     bits = max(len(letters) // _LETTERS_PER_SLOT, 1000).bit_length()
     while True:
-        table = np.zeros((1 << bits, 2), np.uint64)
+        table = np.zeros(1 << bits, np.uint32)
         starts, hashes = np.zeros(len(table) // 2 + 1, np.int64), np.empty(len(table) // 2, "u8")
         count = _number_pieces(
             letters, ends, _SEED, table, spelt, starts, hashes, uses, text_starts
@@ -70,7 +70,7 @@ def _number_pieces(
 ) -> int:
     """Fills the arrays of `Pieces`. Every text ends with a blank.
 
-    `table` is an empty hash table, with room in each slot for a hash and a number from 1.
+    `table` is an empty hash table, for the pieces' numbers from 1.
     Returns the number of distinct pieces, or -1 if the table is too small.
     """
     at = count = distinct = length = 0
@@ -88,19 +88,19 @@ def _number_pieces(
                 continue
 
             slot = hashed >> np.uint64(32) & last_slot
-            while table[slot, 0] != hashed and table[slot, 1]:
+            while table[slot] and hashes[table[slot] - np.uint64(1)] != hashed:
                 slot = slot + np.uint64(1) & last_slot
-            if not table[slot, 1]:
+            if not table[slot]:
                 distinct += 1
                 if 2 * distinct > len(table):
                     return -1
-                table[slot, 0], table[slot, 1] = hashed, distinct
+                table[slot] = distinct
                 for position in range(start, at):
                     spelt[length] = _FOLDED[letters[position]]
                     length += 1
                 spelt[length - 1] = _NEWLINE
                 starts[distinct], hashes[distinct - 1] = length, hashed
-            uses[count] = np.int64(table[slot, 1]) - 1
+            uses[count] = np.int64(table[slot]) - 1
             count += 1
         text_starts[text + 1] = count
     return distinct
