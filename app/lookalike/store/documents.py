@@ -1,9 +1,24 @@
 """Documents, and the stream of their changes."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, delete, func, or_, select
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    Text,
+    bindparam,
+    delete,
+    event,
+    func,
+    or_,
+    select,
+    true,
+)
 
 from lookalike.documents import DAY_SECONDS, Change, Checked
 from lookalike.store import analyses, collections, reports
@@ -20,10 +35,6 @@ _FEW_ROWS = 100  # for which a server-side cursor would cost more than it saves
 
 _OWNED = table.c.collection_id == bindparam("collection_id")
 _LIVING = table.c.digest.is_not(None)
-_CHOSEN = (_OWNED, _LIVING, table.c.id.in_(bindparam("ids", expanding=True)))
-_STATES = select(*table.c["id", "digest", "feed", "added", "closed_at"]).where(*_CHOSEN)
-_BODIES = select(table.c.id, table.c.body).where(*_CHOSEN)
-_STORED = select(*table.c["id", "body", "expires_at", "closed_at"])
 _UPDATE_ONE = table.update().where(
     table.c.collection_id == bindparam("collection"), table.c.id == bindparam("document")
 )
@@ -173,38 +184,50 @@ def purge_closed(connection: Connection, now: float) -> int:
 
 
 def states(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, State]:
-    return {row[0]: State(*row) for row in _chosen(connection, _STATES, collection_id, ids)}
+    return {row[0]: State(*row) for row in _chosen(connection, State._fields, collection_id, ids)}
 
 
 def stored(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, Stored]:
-    rows = _chosen(connection, _STORED.where(*_CHOSEN), collection_id, ids)
+    rows = _chosen(connection, Stored._fields, collection_id, ids)
     return {row[0]: Stored(*row) for row in rows}
 
 
 def existing(connection: Connection, collection_id: int, ids: Sequence[str]) -> set[str]:
-    return {row[0] for row in _chosen(connection, _STATES, collection_id, ids)}
+    return {row[0] for row in _chosen(connection, ("id",), collection_id, ids)}
 
 
 def bodies(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, bytes]:
-    return {row[0]: row[1] for row in _chosen(connection, _BODIES, collection_id, ids)}
+    return {row[0]: row[1] for row in _chosen(connection, ("id", "body"), collection_id, ids)}
 
 
 def current(connection: Connection, collection_id: int, ids: Sequence[str]) -> list[Change]:
     """Each document as it is now; one that does not exist is given as a deletion."""
-    query = select(*table.c["id", "body", "added", "closed_at"]).where(*_CHOSEN)
+    rows = _chosen(connection, Change._fields, collection_id, ids)
     found = {
         document_id: Change(document_id, body, added or 0, closed_at)
-        for document_id, body, added, closed_at in _chosen(connection, query, collection_id, ids)
+        for document_id, body, added, closed_at in rows
     }
     return [found.get(document_id) or Change(document_id, None) for document_id in ids]
 
 
 def _chosen(
-    connection: Connection, query: Select[*tuple[Any, ...]], collection_id: int, ids: Sequence[str]
+    connection: Connection, columns: tuple[str, ...], collection_id: int, ids: Sequence[str]
 ) -> Iterator[Row[*tuple[Any, ...]]]:
+    query = _by_ids(columns, connection.dialect.name)
     for start in range(0, len(ids), _IDS_PER_QUERY):
-        values = {"collection_id": collection_id, "ids": ids[start : start + _IDS_PER_QUERY]}
+        values = {"collection_id": collection_id, "ids": list(ids[start : start + _IDS_PER_QUERY])}
         yield from connection.execute(query, values).all()
+
+
+@cache
+def _by_ids(columns: tuple[str, ...], dialect: str) -> Select[*tuple[Any, ...]]:
+    query = select(*table.c[columns]).where(_OWNED, _LIVING)
+    if dialect == "sqlite":
+        return query.where(table.c.id.in_(bindparam("ids", expanding=True)))
+    # Until it has statistics of a new collection, PostgreSQL would scan all of it for an IN.
+    wanted = func.unnest(bindparam("ids", type_=ARRAY(Text))).table_valued("id").render_derived()
+    found = query.where(table.c.id == wanted.c.id).limit(1).lateral()
+    return select(found).select_from(wanted.join(found, true()))
 
 
 def changes(connection: Connection, collection: Collection, after: int) -> Changes:
@@ -212,6 +235,8 @@ def changes(connection: Connection, collection: Collection, after: int) -> Chang
     query = select(table.c.id, table.c.body, table.c.added, table.c.closed_at, table.c.revision)
     query = query.where(_since(collection, after)).order_by(table.c.revision).limit(BATCH_ROWS)
     options = {} if collection.revision - after <= _FEW_ROWS else {"yield_per": 500}
+    if options and connection.dialect.name == "postgresql":
+        event.listen(connection, "before_cursor_execute", _ask_for_binary, once=True)
     rows: list[Change] = []
     size = 0
     with connection.execute(query, execution_options=options) as result:
@@ -221,6 +246,13 @@ def changes(connection: Connection, collection: Collection, after: int) -> Chang
             if size > _BATCH_BYTES or len(rows) == BATCH_ROWS:
                 return Changes(rows, revision)
     return Changes(rows, collection.revision)
+
+
+def _ask_for_binary(_: Connection, cursor: Any, *__: object) -> None:
+    """Bodies would otherwise come as hexadecimal text."""
+    from psycopg.pq import Format
+
+    cursor.format = Format.BINARY
 
 
 def changed_ids(connection: Connection, collection: Collection, after: int) -> list[str]:
@@ -254,7 +286,8 @@ def following(
 
 def _listed(collection_id: int, open_at: float | None) -> Select[*tuple[Any, ...]]:
     """Every document, or those that are neither expired nor closed at a time."""
-    query = _STORED.where(table.c.collection_id == collection_id, _LIVING).order_by(table.c.id)
+    query = select(*table.c[Stored._fields]).order_by(table.c.id)
+    query = query.where(table.c.collection_id == collection_id, _LIVING)
     if open_at is None:
         return query
     is_current = or_(table.c.expires_at.is_(None), table.c.expires_at > open_at)
