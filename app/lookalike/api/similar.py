@@ -53,6 +53,17 @@ async def answer(snapshots: Snapshots, raw_id: str, query_string: bytes, grant: 
     return await _answer(snapshots, query.collection, query, on)
 
 
+def answer_at_once(
+    snapshots: Snapshots, raw_id: str, query_string: bytes, grant: Grant
+) -> bytes | None:
+    """As `answer`, or None if that would have to wait for anything."""
+    query = _parse_query(query_string)
+    if (snapshot := snapshots.at_hand(query.collection)) is None:
+        return None
+    search = Search(snapshots.service, snapshot, query, grant, query_string)
+    return _to_document(search, raw_id) if search.is_quick else None
+
+
 @router.get(
     "/similar/{id}", summary="List the documents most like this one", response_model=schemas.Similar
 )

@@ -24,6 +24,10 @@ class Snapshots:
         self._updates = _SharedCalls[Snapshot | None]("update")
         self._openings = _SharedCalls[Snapshot]("open")
 
+    def at_hand(self, name: str) -> Snapshot | None:
+        """What `answer` would give a query, if that takes no waiting."""
+        return self._live.peek(name, time.monotonic(), True)
+
     async def current(self, name: str, old_model_will_do: bool = False) -> Snapshot:
         """It holds every write acknowledged before the call.
 

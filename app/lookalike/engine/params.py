@@ -95,8 +95,8 @@ class Candidates:
     cell_rows: int = 250
     # Past this many rows, the cells and postings that are read grow with the square root.
     usual_rows: int = 100_000
-    # Passing rows of the nearest cells, beside those that the postings give.
-    scanned_rows: int = 5000
+    # Passing rows of the nearest cells.
+    scanned_rows: int = 6000
     # Cells are made of words, so an encoder's neighbours lie in this many times more of them.
     scan_for_encoder: int = 4
     # Entries of the postings of the seed's terms and letters, heaviest first.

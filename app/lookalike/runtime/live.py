@@ -80,12 +80,12 @@ class Live:
             return None
         if not (snapshot.has_newest_model or old_model_will_do):
             return None
-        if snapshot.checked_at >= asked_at - self._db.trust_seconds or (
-            self._db.is_sqlite and self._is_unchanged(snapshot)
-        ):
-            slot.note_use(asked_at, old_model_will_do)
-            return snapshot
-        return None
+        if snapshot.checked_at < asked_at - self._db.trust_seconds:
+            if not (self._db.is_sqlite and self._is_unchanged(snapshot)):
+                return None
+            snapshot.checked_at = asked_at
+        slot.note_use(asked_at, old_model_will_do)
+        return snapshot
 
     def updated(self, name: str, old_model_will_do: bool = False) -> Snapshot | None:
         """The snapshot with the writes since, or None if a model must be opened or fitted first."""

@@ -169,11 +169,9 @@ class Index:
     def row_of(self, document_id: str) -> int | None:
         key = key_of(document_id)
         for part, start in zip(self.parts, self.starts, strict=False):
-            keys = part.segment.id_keys
-            position = int(keys.searchsorted(np.uint64(key)))
-            if position < part.size and keys.item(position) == key:
-                row: int = part.segment.id_key_rows.item(position)
-                if self.alive[start + row] and part.corpus.ids[row].decode() == document_id:
+            row = part.rows.of_id_key(key)
+            if row is not None and self.alive[start + row]:
+                if part.corpus.ids[row].decode() == document_id:
                     return start + row
         return None
 

@@ -4,6 +4,7 @@ They share one file because Numba's cache notices a change only in a loop's own 
 row of some `Signals`, and `shares` has an entry for each dense signal and then each sparse one.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,12 +25,14 @@ _MILLIONTHS = 1e6
 _ROW_MASK = (1 << 24) - 1
 _READS_PER_PASSING_POSTING = 16
 _BINS = 512
+_INFINITY_BITS = 0x7F800000
 _SLOT_BITS = 12
 _LINE_BYTES = 64
 _VECTORS_AHEAD = 16
 _FEATURES_AHEAD = 4
 
-_inlined = njit(inline="always")
+# Loops that only loops call. Wrappers for Python would double the time that compiling takes.
+_inner = partial(njit, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Lookups(NamedTuple):
@@ -44,6 +47,7 @@ class Lookups(NamedTuple):
     # Clearing new ones would cost as much as a search. The interpreter's lock guards them.
     estimates: Array  # of each row, and all zeros between queries
     listed: Array  # room for every row and one more
+    scores: Array  # as much, for the rough scores of those
 
 
 class Budget(NamedTuple):
@@ -59,7 +63,7 @@ class Budget(NamedTuple):
 
 def _compiled(loop: Loop) -> Loop:
     """They keep the interpreter's lock: winning it back would take longer than they do."""
-    return compiled(loop, nogil=False)
+    return compiled(loop, nogil=False, no_cfunc_wrapper=True)
 
 
 @intrinsic
@@ -76,14 +80,14 @@ def _prefetch(_: Any, address: Any) -> Any:
     return types.void(types.uintp), build
 
 
-@_inlined
+@_inner(forceinline=True)
 def _prefetch_row(matrix: Array, row: int) -> None:
     start = np.uintp(matrix.ctypes.data) + np.uintp(row) * np.uintp(matrix.strides[0])
     for offset in range(0, matrix.strides[0], _LINE_BYTES):
         _prefetch(start + np.uintp(offset))  # type: ignore[call-arg]  # Numba adds the first.
 
 
-@_inlined
+@_inner(forceinline=True)
 def _dot(vectors: Array, row: int, vector: Array) -> Any:
     """Both are of length 127, so the product fits in 16 bits, which doubles the speed."""
     total = np.int16(0)
@@ -92,7 +96,7 @@ def _dot(vectors: Array, row: int, vector: Array) -> Any:
     return total
 
 
-@_inlined
+@_inner(forceinline=True)
 def _factor(classes: Array, row: int, tables: Arrays) -> Any:
     factor = np.float32(1)
     for preference in range(len(tables)):
@@ -120,12 +124,16 @@ def related_rows(
     rows reach them than the budget allows.
     """
     if len(passing) <= budget.pool:
-        rows = lookups.listed[: _list_passing(lookups, 0, len(passing), passing, 0)]
+        count = 0
+        for row in range(len(passing)):
+            lookups.listed[count] = row
+            count += passing[row]
+        rows = lookups.listed[:count]
     else:
         rows = _candidates(
             signals, lookups, seed, seed_row, shares, passing, classes, tables, budget, least, cuts
         )
-    likeness = similarities(signals, rows, seed, seed_row, shares)
+    likeness = _similarities(signals, rows, seed, seed_row, shares)
     scores, related, count = np.empty(len(rows)), np.empty(len(rows), np.uint32), 0
     for position, row in enumerate(rows):
         similarity = np.rint(likeness[position] * _MILLIONTHS) / _MILLIONTHS
@@ -135,7 +143,7 @@ def related_rows(
     return scores[:count], likeness[:count], related[:count]
 
 
-@_compiled
+@_inner
 def _candidates(
     signals: Signals,
     lookups: Lookups,
@@ -166,33 +174,49 @@ def _candidates(
         centres = lookups.centres[number]
         for cell in range(len(cell_likeness)):
             cell_likeness[cell] += np.float32(scale) * np.float32(_dot(centres, cell, vector))
-    count = _list_nearest_cells(lookups, count, cell_likeness, passing, budget.scanned_rows)
 
-    rows, estimates, cells = lookups.listed[:count], lookups.estimates, lookups.cells
-    sums, factors = np.empty(count, np.float32), np.empty(count, np.float32)
-    scores = np.empty(count, np.float32)
+    estimates, cells, posted = lookups.estimates, lookups.cells, lookups.listed[:count].copy()
+    rows, scores = lookups.listed, lookups.scores
+    is_scanned, listed = np.zeros(len(cell_likeness), np.bool_), np.uint64(0)
+    for cell in _likest_first(cell_likeness):
+        start, end = np.uint64(lookups.cell_starts[cell]), np.uint64(lookups.cell_starts[cell + 1])
+        likeness = cell_likeness[cell] = max(cell_likeness[cell], np.float32(0))
+        if listed >= np.uint64(budget.scanned_rows):
+            continue
+        is_scanned[cell] = True
+        for row in range(start, end):
+            if passing[row]:
+                rows[listed] = row
+                scores[listed] = _factor(classes, row, tables) * (estimates[row] + likeness)
+                listed += np.uint64(1)
+    scanned = listed
+    for row in posted:
+        rows[listed] = row
+        listed += np.uint64(not is_scanned[cells[row]])
+    for position in range(scanned, listed):
+        row = rows[position]
+        likeness = cell_likeness[cells[row]]
+        scores[position] = _factor(classes, row, tables) * (estimates[row] + likeness)
+    rows = _sifted(rows[:listed], scores, budget.shortlist, cuts[:1])
+
     for position, row in enumerate(rows):
-        estimate, factor = estimates[row], _factor(classes, row, tables)
+        scores[position] = estimates[row]
+    for row in posted:
         estimates[row] = 0
-        sums[position], factors[position] = estimate, factor
-        scores[position] = factor * (estimate + max(cell_likeness[cells[row]], np.float32(0)))
-    cuts[0] = _cut(scores, budget.shortlist, cuts[0])
-    rows = rows[: _keep(scores, cuts[0], rows, sums, factors)]
-
+    hopeless = np.float32(least * budget.least_estimate)
     for number in range(dense):
         vectors, vector = signals.vectors[number], seed.vectors[number][seed_row]
         scale = np.float32(budget.vector_stress * shares[number] / _VECTOR_SQUARE)
         for position, row in enumerate(rows):
             _prefetch_row(vectors, rows[min(position + _VECTORS_AHEAD, len(rows) - 1)])
-            sums[position] += scale * np.float32(max(_dot(vectors, row, vector), 0))
-    scores, hopeless = scores[: len(rows)], np.float32(least * budget.least_estimate)
-    for position in range(len(rows)):
-        scores[position] = sums[position] * factors[position] if sums[position] > hopeless else -1
-    cuts[1] = _cut(scores, budget.pool, cuts[1])
-    return rows[: _keep(scores, cuts[1], rows, sums, factors)]
+            scores[position] += scale * np.float32(max(_dot(vectors, row, vector), 0))
+    for position, row in enumerate(rows):
+        score = scores[position] * _factor(classes, row, tables)
+        scores[position] = score if scores[position] > hopeless else np.float32(-1)
+    return _sifted(rows, scores, budget.pool, cuts[1:])
 
 
-@_compiled
+@_inner
 def _add_postings(
     lookups: Lookups,
     number: int,
@@ -247,21 +271,8 @@ def _add_postings(
     return int(np.int64(listed))
 
 
-@_inlined
-def _list_passing(lookups: Lookups, start: int, end: int, passing: Array, count: int) -> int:
-    """List the passing rows of a range that have no estimate. Returns the new count."""
-    estimates, rows, listed = lookups.estimates, lookups.listed, np.uint64(count)
-    for row in range(np.uint64(start), np.uint64(end)):
-        rows[listed] = row
-        listed += np.uint64(passing[row] & (estimates[row] == 0))
-    return int(np.int64(listed))
-
-
-@_compiled
-def _list_nearest_cells(
-    lookups: Lookups, count: int, cell_likeness: Array, passing: Array, budget: int
-) -> int:
-    """List the passing rows of the likest cells, until `budget` more are in."""
+@_inner
+def _likest_first(cell_likeness: Array) -> Array:
     # A counting sort, by likeness from 1 down to -1.
     bins = np.empty(len(cell_likeness), np.uint32)
     ends = np.zeros(_BINS + 1, np.uint32)
@@ -274,27 +285,20 @@ def _list_nearest_cells(
     for index, own in enumerate(bins):
         order[ends[own]] = index
         ends[own] += 1
-
-    enough, starts = count + budget, lookups.cell_starts
-    for likest in order:
-        count = _list_passing(lookups, starts[likest], starts[likest + 1], passing, count)
-        if count >= enough:
-            break
-    return count
+    return order
 
 
-@_compiled
-def _cut(scores: Array, most: int, least: Any) -> Any:
-    """The score that `most` or a few more reach; or `least`, if no more than that reach it.
+@_inner
+def _sifted(rows: Array, scores: Array, most: int, cut: Array) -> Array:
+    """The rows whose scores reach `cut[0]`, which first rises until `most` or a few more do.
 
     Counting is so quick that bisection beats selecting. Positive floats order as their bits do.
     """
-    bits = scores.view(np.int32)
-    low, high = np.int64(np.float32(least).view(np.int32)), np.int64(0x7F800000)
-    middle = low
+    bits, cut_bits = scores.view(np.int32), cut.view(np.int32)
+    middle, low, high = np.int64(cut_bits[0]), np.int64(cut_bits[0]), np.int64(_INFINITY_BITS)
     while high - low > 1:
         reaching, bar = np.int32(0), np.int32(middle)
-        for position in range(len(bits)):
+        for position in range(len(rows)):
             reaching = np.int32(reaching + np.int32(bits[position] >= bar))
         if reaching < most:
             high = middle
@@ -303,21 +307,20 @@ def _cut(scores: Array, most: int, least: Any) -> Any:
             if reaching <= most + most // 16:
                 break
         middle = (low + high) // 2
-    return np.int32(low).view(np.float32)
+    cut_bits[0], kept = low, np.uint64(0)
+    for position in range(len(rows)):
+        rows[kept] = rows[position]
+        kept += np.uint64(bits[position] >= low)
+    return rows[:kept]
 
 
 @_compiled
-def _keep(scores: Array, cut: Any, rows: Array, sums: Array, factors: Array) -> int:
-    """Move to the front what belongs to the scores that reach the cut. Returns their count."""
-    kept = np.uint64(0)
-    for position, score in enumerate(scores):
-        rows[kept], sums[kept], factors[kept] = rows[position], sums[position], factors[position]
-        kept += np.uint64(score >= cut)
-    return int(np.int64(kept))
+def similarities(signals: Signals, rows: Array, seed: Signals, seed_row: int, shares: Array) -> Array:
+    return _similarities(signals, rows, seed, seed_row, shares)
 
 
-@_compiled
-def similarities(
+@_inner
+def _similarities(
     signals: Signals, rows: Array, seed: Signals, seed_row: int, shares: Array
 ) -> Array:
     """The weighted means of the cosines. A signal that a row lacks leaves its share to the rest."""
@@ -333,7 +336,7 @@ def similarities(
     for number in range(len(signals.features)):
         features, weights = signals.features[number], signals.weights[number]
         share = shares[dense + number]
-        products = feature_products(
+        products = _feature_products(
             features, weights, rows, seed.features[number][seed_row], seed.weights[number][seed_row]
         )
         for position, row in enumerate(rows):
@@ -347,12 +350,12 @@ def similarities(
     return sums
 
 
-@_inlined
+@_inner(forceinline=True)
 def _slot(feature: Any, multiplier: Any) -> Any:
     return np.uint32(np.uint32(feature * multiplier) >> np.uint32(32 - _SLOT_BITS))
 
 
-@_compiled
+@_inner
 def _lay_out(features: Array, weights: Array) -> tuple[Array, Any]:
     """A hash table of features with their weights in the lowest byte, and its multiplier.
 
@@ -367,15 +370,15 @@ def _lay_out(features: Array, weights: Array) -> tuple[Array, Any]:
             if weights[position]:
                 slot = _slot(feature, multiplier)
                 # A feature may stand twice, and then its heavier entry holds.
-                clashes += slots[slot] != 0 and feature not in features[position + 1 :]
+                clashes += slots[slot] != 0 and slots[slot] >> 8 != feature >> 8
                 slots[slot] = feature >> 8 << 8 | weights[position]
         if not clashes:
             break
     return slots, multiplier
 
 
-@_compiled
-def feature_products(
+@_inner
+def _feature_products(
     features: Array, weights: Array, rows: Array, seed_features: Array, seed_weights: Array
 ) -> Array:
     """For each row, the sum over the features that it shares with the seed of weight × weight."""

@@ -1,5 +1,6 @@
 """A segment with the tables that only some queries need, each made on first use."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,6 +85,8 @@ class Rows:
     level: memoryview  # the codes of the facts
     places: memoryview
     _marks: memoryview
+    _id_keys: memoryview
+    _id_key_rows: memoryview
 
     @classmethod
     def of(cls, part: "Part") -> Self:
@@ -97,7 +100,14 @@ class Rows:
             level=facts["level"].codes.data,
             places=facts["places"].codes.data,
             _marks=part.corpus.marks.view(np.uint8).data,
+            _id_keys=part.segment.id_keys.data,
+            _id_key_rows=part.segment.id_key_rows.data,
         )
+
+    def of_id_key(self, key: int) -> int | None:
+        position = bisect_left(self._id_keys, key)
+        is_found = position < len(self._id_keys) and self._id_keys[position] == key
+        return self._id_key_rows[position] if is_found else None
 
     def fingerprint(self, row: int) -> bytes:
         start = row * MARKS.itemsize + _FINGERPRINT_OFFSET
@@ -150,6 +160,7 @@ class Part:
             entries=tuple(read_only(each.entries, np.uint32) for each in postings),
             estimates=np.zeros(self.size, np.float32),
             listed=np.zeros(self.size + 1, np.uint32),
+            scores=np.zeros(self.size + 1, np.float32),
         )
 
     @cached_property

@@ -4,7 +4,7 @@ import time
 import weakref
 from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from lookalike.engine.arrays import Array
@@ -31,15 +31,19 @@ class Context:
     weights: RankingWeights = field(default_factory=RankingWeights)
     collection_id: int = 0  # a cursor of an earlier collection of the same name does not hold
 
+    @cached_property
+    def key(self) -> str:
+        """It hashes far quicker than the fields do."""
+        return repr(self)
+
 
 class Plan:
     """The caller checks a request's own options against its access. A profile's may go further."""
 
     @classmethod
     def of(cls, index: Index, options: Options, context: Context) -> "Plan":
-        make = partial(cls, index, options, context)
         key = cls._key(index, options, context)
-        return index.memo.get(key, make)
+        return index.memo.find(key) or index.memo.get(key, partial(cls, index, options, context))
 
     @classmethod
     def is_ready(cls, index: Index, options: Options, context: Context) -> bool:
@@ -47,7 +51,7 @@ class Plan:
 
     @staticmethod
     def _key(index: Index, options: Options, context: Context) -> tuple[object, ...]:
-        return options.key, context, index.open().until, time.time() // _DAY
+        return options.key, context.key, index.open().until, time.time() // _DAY
 
     def __init__(self, index: Index, options: Options, context: Context) -> None:
         access = context.access

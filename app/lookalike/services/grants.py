@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self, get_args
 
 import orjson
@@ -56,6 +57,11 @@ class Grant:
         }
         needs = frozenset(need for need in met if met[need] or "admin" in actions)
         return cls(needs, _names(collections), Access(_names(fields), tuple(filters), closed))
+
+    @cached_property
+    def key(self) -> str:
+        """It hashes far quicker than the fields do."""
+        return repr(self)
 
     def reaches(self, collection: str | None) -> bool:
         """None stands for the whole service."""

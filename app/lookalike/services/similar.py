@@ -100,7 +100,7 @@ class Search(Generic[Asked]):
         if key is None or snapshot.index is None:
             prepared = prepare()
         else:
-            prepared = snapshot.index.memo.get((key, grant, snapshot.collection.stamp), prepare)
+            prepared = snapshot.index.memo.get((key, grant.key, snapshot.collection.stamp), prepare)
         self._service, self._snapshot, self._access = service, snapshot, grant.access
         self.options, self._context = prepared.options, prepared.context
         self._seeds_from, self._is_light = prepared.seeds_from, prepared.is_light

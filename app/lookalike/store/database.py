@@ -26,8 +26,9 @@ from lookalike.logs import fields, log
 
 __all__ = ["Connection", "Database", "Stamp", "upsert"]
 
-# Asking PostgreSQL on every request would halve the throughput. Instead a reader may trust its last
-# answer for this long, and a writer waits as long before it acknowledges, so none is served stale.
+# Asking the database on every request would cost much of the throughput. So a reader trusts its
+# last answer for this long, and a writer waits as long before it acknowledges: none is served stale.
+SQLITE_TRUST_SECONDS = 0.001
 POSTGRES_TRUST_SECONDS = 0.005
 _BUSY_SECONDS = 120
 _LOG_PATIENCE_MILLISECONDS = 100
@@ -54,7 +55,7 @@ class Database:
     def __init__(self, url: str) -> None:
         address = _parse(url)
         self.is_sqlite = address.get_backend_name() == "sqlite"
-        self.trust_seconds = 0.0 if self.is_sqlite else POSTGRES_TRUST_SECONDS
+        self.trust_seconds = SQLITE_TRUST_SECONDS if self.is_sqlite else POSTGRES_TRUST_SECONDS
         self.engine = _sqlite_engine(address) if self.is_sqlite else _postgres_engine(address)
         # SQLite waits by sleeping and retrying; within a process, a queue is fairer and quicker.
         self._writer: AbstractContextManager[Any] = (
@@ -80,11 +81,10 @@ class Database:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
-        if self.trust_seconds:
-            time.sleep(self.trust_seconds)
+        time.sleep(self.trust_seconds)
 
     def stamp(self, name: str) -> Stamp | None:
-        """How far a collection has changed. It is asked per request, so it bypasses SQLAlchemy."""
+        """How far a collection has changed. It is asked very often, so it bypasses SQLAlchemy."""
         mark = "?" if self.is_sqlite else "%s"
         query = f"SELECT id, stamp, revision FROM collections WHERE name = {mark}"
         with self._watcher_lock:
