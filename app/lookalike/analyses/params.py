@@ -154,6 +154,8 @@ class Comparing:
     # The starts of the clustering that is shown, and of any other; fewer leave pairs to chance.
     final_starts: int = 50
     starts: int = 10
+    # Each seed of a start is the best of this many.
+    draws: int = 3
     curve_clusters: int = 30
     # Before a knee the curve is this many times steeper than after; a mere cloud's bend is less.
     knee_sharpness: float = 2.5

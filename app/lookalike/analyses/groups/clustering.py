@@ -4,8 +4,9 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from lookalike.analyses.params import COMPARING
+from lookalike.compiled import compiled
 from lookalike.engine.arrays import Array
-from lookalike.engine.kmeans import member_sums, plain_clusters
+from lookalike.engine.kmeans import member_sums
 
 
 def most_clusters(points: Array) -> int:
@@ -16,10 +17,9 @@ def most_clusters(points: Array) -> int:
 def k_means(points: Array, k: int, random: np.random.Generator, starts: int) -> Array:
     """Each point's cluster in the best of some runs; 0 is the largest. k points must differ."""
     products = points @ points.T
-    seeds = random.integers(2**32, size=starts).tolist()
-    tries = [_polish(products, plain_clusters(points, k, seed)) for seed in seeds]
-    assignments, _ = min(tries, key=lambda tried: tried[1])
-    return _by_size(assignments)
+    tries = _seeded(products, k, random, starts)
+    errors = [_polish(products, assignments, k) for assignments in tries]
+    return _by_size(tries[np.argmin(errors)])
 
 
 def centres_of(points: Array, assignments: Array) -> Array:
@@ -27,34 +27,66 @@ def centres_of(points: Array, assignments: Array) -> Array:
     return np.asarray(member_sums(points, assignments, len(sizes)) / sizes[:, None])
 
 
-def _polish(products: Array, assignments: Array) -> tuple[Array, float]:
+def _seeded(products: Array, k: int, random: np.random.Generator, starts: int) -> Array:
+    """Starts × points: the nearest of k seeds that k-means++ draws. All starts go at once."""
+    squares = products.diagonal()
+    distances = np.maximum(squares[:, None] - 2 * products + squares, 0)
+    nearest = distances[random.integers(len(squares), size=starts)]
+    assignments = np.zeros(nearest.shape, np.intp)
+    for cluster in range(1, k):
+        # Of weights divided by exponential noise, each is the largest in proportion to itself.
+        noise = random.standard_exponential((COMPARING.draws, *nearest.shape))
+        tried = np.minimum(distances[(nearest / noise).argmax(axis=2)], nearest)
+        best = tried[tried.sum(axis=2).argmin(axis=0), np.arange(starts)]
+        assignments[best < nearest] = cluster
+        nearest = best
+    return assignments
+
+
+@compiled
+def _polish(products: Array, assignments: Array, k: int) -> float:
     """Hartigan's method: move single points while that lowers the squared error, which it returns.
 
     In a cluster of a few points each drags the centre towards itself, so Lloyd's rounds stop almost
     where they start, and the runs would agree on little. `products` holds the points' dot products.
     """
-    rows = np.arange(len(assignments))
-    squares = products.diagonal()
-    members = np.eye(assignments.max() + 1)[assignments]
-    with_sums = products @ members
-    sizes = members.sum(axis=0)
-    while True:
-        sum_squares = np.bincount(assignments, with_sums[rows, assignments], len(sizes))
-        divisors = np.maximum(sizes, 1)
-        distances = squares[:, None] - 2 * with_sums / divisors + sum_squares / divisors**2
-        errors = distances[rows, assignments]
-        own = sizes[assignments]
-        saved = errors * own / np.maximum(own - 1, 1) * (own > 1)
-        added = distances * sizes / (sizes + 1)
-        gains = saved[:, None] - added
-        gains[rows, assignments] = 0
-        point, cluster = divmod(int(gains.argmax()), len(sizes))
-        if gains[point, cluster] <= 1e-9 * squares.max():
-            return assignments, float(errors.sum())
-        for changed, sign in ((assignments[point], -1), (cluster, 1)):
-            with_sums[:, changed] += sign * products[point]
-            sizes[changed] += sign
-        assignments[point] = cluster
+    count = len(assignments)
+    # Of each cluster: its sum's product with each point, its size, and its sum's squared length.
+    with_sums, sizes, sum_squares = np.zeros((k, count)), np.zeros(k), np.zeros(k)
+
+    def add(point: int, cluster: int, sign: int) -> None:
+        sum_squares[cluster] += 2 * sign * with_sums[cluster, point] + products[point, point]
+        sizes[cluster] += sign
+        for other in range(count):
+            with_sums[cluster, other] += sign * products[point, other]
+
+    def distance(point: int, cluster: int) -> float:
+        size = max(sizes[cluster], 1)
+        to_centre = sum_squares[cluster] / size**2 - 2 * with_sums[cluster, point] / size
+        return float(products[point, point] + to_centre)
+
+    least_gain = 0.0
+    for point in range(count):
+        add(point, assignments[point], 1)
+        least_gain = max(least_gain, 1e-9 * products[point, point])
+    has_moved, error = True, 0.0
+    while has_moved:
+        has_moved, error = False, 0.0
+        for point in range(count):
+            own = best = assignments[point]
+            error += distance(point, own)
+            if sizes[own] == 1:
+                continue
+            bar = distance(point, own) * sizes[own] / (sizes[own] - 1) - least_gain
+            for cluster in range(k):
+                added = distance(point, cluster) * sizes[cluster] / (sizes[cluster] + 1)
+                if cluster != own and added < bar:
+                    best, bar = cluster, added
+            if best != own:
+                add(point, own, -1)
+                add(point, best, 1)
+                assignments[point], has_moved = best, True
+    return error
 
 
 def _by_size(assignments: Array) -> Array:
