@@ -2,7 +2,9 @@
 
 import argparse
 import http.client
+import pickle
 import random
+import re
 import statistics
 import time
 from functools import partial
@@ -13,19 +15,24 @@ import orjson
 from benchmarks import data, harness
 from benchmarks.harness import timed
 from benchmarks.speed import shown
-from tests.support import Server, finished, lookalike, ok, settled
+from lookalike import Recommender
+from tests.support import finished, lookalike, ok, settled
 
 USERS = 50
+READ_SECONDS = 0.5
+PROFILE = {"filter": ["price>=40000"], "boost": ["price>=60000:1.5"], "fields": ["title", "price"]}
 READS = {
     "Similar by id": "/similar/{id}",
     "… with two filters": "/similar/{id}?filter=city={city}&filter=price>=40000",
     "… within 50 km": "/similar/{id}?near=52,-1&radius_km=50",
     "… with a boost": "/similar/{id}?boost=price>=60000:1.5",
-    "… with title~ and any": "/similar/{id}?any=title~manager&any=city={city}",
+    "… with title~ and any": "/similar/{id}?any=title~{word}&any=city={city}",
     "… with distinct": "/similar/{id}?distinct=title",
     "… with a summary": "/similar/{id}?summary=city,facts.pay.yearly",
     "… with explanations": "/similar/{id}?explain=true",
     "… with other fields": "/similar/{id}?fields=title,price",
+    "… with a profile": "/similar/{id}?profile=paid",
+    "… from another collection": "/similar/{other}?seed_collection=other",
     "A document": "/documents/{id}",
     "Its cluster": "/documents/{id}/cluster",
     "Its terms": "/documents/{id}/terms",
@@ -38,21 +45,46 @@ READS = {
     "Recommendations with no history": "/recommendations/nobody",
     "List": "/documents",
     "List, filtered and newest first": "/documents?filter=city={city}&sort=-posted_at",
-    "List by words": "/documents?q=senior+manager",
+    "List by words": "/documents?q=experience+{word}",
     "List by title": "/documents?sort=title",
     "Fields": "/fields",
+    "A field's values": "/fields/company",
     "Clusters": "/clusters",
     "A cluster": "/clusters/{cluster}",
     "Trends": "/trends",
     "Topics": "/topics",
+    "A topic's documents": "/topics/{topic}/documents",
     "Map": "/map",
+    "Counting ten events": "/events",
+    "The report on them": "/reports/lists",
+}
+BODIES = {
+    "/similar": lambda ad: {"text": text_of(ad)},
+    "/events": lambda ad: [
+        {"kind": kind, "position": position, "profile": "paid" if int(ad["id"]) % 2 else "default"}
+        for kind, position in [("click", 2), *(("shown", at) for at in range(1, 10))]
+    ],
 }
 TASKS = {
     "Learning topics": ("/topics", {}),
     "Laying out the map": ("/map", {}),
     "Comparing 40 cities": ("/group-analyses", {"by": "city"}),
+    "Evaluating": ("/evaluations", {"label": "city"}),
 }
-COMMANDS = ("--help", "similar 1", "clusters", "trends", "refit", "export --output /dev/null")
+EXPORTS = {
+    "GET /export": "/export",
+    "… of a city, with hits": "/export?filter=city=City+0&similar=10",
+}
+COMMANDS = (
+    "--help",
+    "keys",
+    "similar 1",
+    "clusters",
+    "trends",
+    "refit",
+    "export --output ads.jsonl",
+    "backup backup.zip",
+)
 
 
 def with_places_and_prices(documents):
@@ -67,46 +99,62 @@ def with_places_and_prices(documents):
         yield document | place | {"id": str(number), "price": chance.randrange(20, 90) * 1000}
 
 
-def median_ms(server, path, documents, clusters):
-    connection, times, chance = (
-        http.client.HTTPConnection("127.0.0.1", server.port),
-        [],
-        random.Random(0),
-    )
-    end = time.monotonic() + 1.5
-    while len(times) < 5 or time.monotonic() < end:
-        ad = chance.choice(documents)
-        url = path.format(
-            id=ad["id"],
-            city=quote(ad["city"]),
-            user=chance.randrange(USERS),
-            cluster=chance.choice(clusters),
-        )
-        body = (
-            orjson.dumps({"text": f"{ad['title']}\n{ad.get('text', '')}"})
-            if path == "/similar"
-            else None
-        )
-        started = time.perf_counter()
-        connection.request("POST" if body else "GET", url, body, harness.JSON if body else {})
+def text_of(ad):
+    return f"{ad['title']}\n{ad.get('text', '')}"
+
+
+def median_ms(prepare, documents):
+    """Of the calls that `prepare` gives for random ads."""
+    chance, times, end = random.Random(0), [], time.monotonic() + READ_SECONDS
+    while len(times) < 9 or time.monotonic() < end:
+        times.append(timed(prepare(chance.choice(documents))))
+    return statistics.median(times) * 1000
+
+
+def read_ms(server, path, documents, key=None):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port)
+    headers = harness.JSON | ({"Authorization": f"Bearer {key}"} if key else {})
+    clusters = [each["id"] for each in ok(server.client.get("/clusters"))["items"]]
+
+    def ask(url, body):
+        connection.request("POST" if body else "GET", url, body, headers)
         response = connection.getresponse()
         reply = response.read()
-        times.append(time.perf_counter() - started)
-        assert response.status == 200, reply
-    return statistics.median(times) * 1000
+        assert response.status in (200, 201), reply
+
+    def prepare(ad):
+        number = int(ad["id"])
+        url = path.format(
+            id=ad["id"],
+            other=number // 10,
+            city=quote(ad["city"]),
+            word=max(re.findall("[a-z]{9,}", ad["title"].lower()), key=len, default="manager"),
+            user=number % USERS,
+            cluster=clusters[number % len(clusters)],
+            topic=number % 10,
+        )
+        return partial(ask, url, orjson.dumps(BODIES[path](ad)) if path in BODIES else None)
+
+    return median_ms(prepare, documents)
 
 
 def run_task(client, path, body):
     assert finished(client, ok(client.post(path, json=body)))["status"] == "succeeded"
 
 
-def run_command(server, command):
-    assert lookalike(*command.split(), **server.settings).returncode == 0
+def command_seconds(server, command):
+    """The files that it names lie in the data folder."""
+    folder = server.settings["data_dir"]
+    arguments = [folder / part if "." in part else part for part in command.split()]
+    started = time.perf_counter()
+    ended = lookalike(*arguments, **server.settings)
+    assert ended.returncode == 0, ended.stderr
+    return {f"lookalike {command}, s": time.perf_counter() - started}
 
 
-def download(client):
-    with client.stream("GET", "/export") as response:
-        assert sum(map(len, response.iter_raw()))
+def download(client, path):
+    with client.stream("GET", path) as response:
+        assert response.status_code == 200 and sum(map(len, response.iter_raw()))
 
 
 def page_seconds(server):
@@ -130,43 +178,82 @@ def page_seconds(server):
         }
 
 
-def measure(documents, postgresql):
+def add_users_and_profile(client, documents):
     chance = random.Random(0)
+    kinds = ["view"] * 7 + ["like", "apply", "dislike"]
+    events = [
+        {
+            "user": f"user{n % USERS}",
+            "id": chance.choice(documents)["id"],
+            "kind": chance.choice(kinds),
+        }
+        for n in range(20 * USERS)
+    ]
+    ok(client.post("/feedback", json=events))
+    ok(client.patch("/settings", json={"profiles": {"paid": PROFILE}}))
+
+
+def import_a_tenth(server, documents):
+    lines = map(orjson.dumps, documents[: len(documents) // 10])
+    (server.settings["data_dir"] / "tenth.jsonl").write_bytes(b"\n".join(lines))
+    seconds = command_seconds(server, "import tenth.jsonl -c other")
+    settled(server.client, collection="other")
+    return seconds
+
+
+def after_restart(stopped, documents):
+    """With keys, which the explorer would have had to be given."""
+    started = time.perf_counter()
+    with harness.restarted(stopped, admin_key="an admin key to measure with") as server:
+        ok(server.client.get("/similar/1"))
+        seconds = time.perf_counter() - started
+        key = ok(server.client.post("/keys", json={"name": "site", "filter": PROFILE["filter"]}))
+        return {
+            "Similar by id with a scoped key, ms": read_ms(
+                server, "/similar/{id}", documents, key["key"]
+            ),
+            "Start-up until the first hits, s": seconds,
+        }
+
+
+def measure_service(documents, postgresql):
     with harness.lookalike(postgresql) as server:
         client = server.client
         harness.load(server, harness.batches([orjson.dumps(each) for each in documents]))
-        kinds = ["view"] * 7 + ["like", "apply", "dislike"]
-        events = [
-            {
-                "user": f"user{n % USERS}",
-                "id": chance.choice(documents)["id"],
-                "kind": chance.choice(kinds),
-            }
-            for n in range(20 * USERS)
-        ]
-        ok(client.post("/feedback", json=events))
+        add_users_and_profile(client, documents)
+        imported = import_a_tenth(server, documents)
         slow = {
             f"{name}, s": timed(partial(run_task, client, *task)) for name, task in TASKS.items()
         }
-        clusters = [each["id"] for each in ok(client.get("/clusters"))["items"]]
-        quick = {
-            f"{name}, ms": median_ms(server, path, documents, clusters)
-            for name, path in READS.items()
-        }
-        slow["GET /export, s"] = timed(partial(download, client))
-        slow |= {
-            f"lookalike {command}, s": timed(partial(run_command, server, command))
-            for command in COMMANDS
-        }
+        quick = {f"{name}, ms": read_ms(server, path, documents) for name, path in READS.items()}
+        for name, path in EXPORTS.items():
+            slow[f"{name}, s"] = timed(partial(download, client, path))
+        slow |= imported
+        # Tuning reads the ads as evaluating does, and the rest of its time is the same anywhere.
+        for command in COMMANDS if postgresql else (*COMMANDS, "tune --label city"):
+            slow |= command_seconds(server, command)
         slow |= page_seconds(server)
         settled(client)
         server.stop()
-        started = time.perf_counter()
-        server = Server(**server.settings)
-        ok(server.client.get("/similar/1"))
-        slow["Start-up until the first hits, s"] = time.perf_counter() - started
-        server.stop()
-        return quick | slow
+        return quick | slow | after_restart(server, documents)
+
+
+def measure_library(documents):
+    started = time.perf_counter()
+    recommender = Recommender.fit(documents)
+    figures = {"Library: fit, s": time.perf_counter() - started}
+    calls = {
+        "similar": lambda ad: partial(recommender.similar, ad["id"]),
+        "search by a title": lambda ad: partial(recommender.search, ad["title"]),
+        "search by an ad": lambda ad: partial(recommender.search, text_of(ad)),
+    }
+    figures |= {f"Library: {name}, ms": median_ms(call, documents) for name, call in calls.items()}
+    changed = [ad | {"text": f"{text_of(ad)} Apply today."} for ad in documents[::100]]
+    figures["Library: refit after 1% changed, s"] = timed(partial(recommender.refit, changed))
+    figures["Library: pickle and unpickle, s"] = timed(
+        lambda: pickle.loads(pickle.dumps(recommender))
+    )
+    return figures
 
 
 def main():
@@ -175,19 +262,24 @@ def main():
         "--small", default="labelled-nyc", help="the set of which 1,000 ads are taken"
     )
     parser.add_argument("--large", default="ads-100k")
+    parser.add_argument("--small-only", action="store_true")
     parser.add_argument("--sqlite-only", action="store_true")
     arguments = parser.parse_args()
+    sets = [data.documents(arguments.small)[:1000]]
+    sets += [] if arguments.small_only else [data.documents(arguments.large)]
+    Recommender.fit(sets[0])  # The first fit of a process also imports and compiles.
     columns = {}
-    for ads in (data.documents(arguments.small)[:1000], data.documents(arguments.large)):
+    for ads in sets:
         documents = list(with_places_and_prices(ads))
-        for postgresql in (False,) if arguments.sqlite_only else (False, True):
-            columns[f"{len(ads):,}, {'PostgreSQL' if postgresql else 'SQLite'}"] = measure(
-                documents, postgresql
-            )
+        columns[f"{len(ads):,} ads"] = measure_service(documents, False) | measure_library(
+            documents
+        )
+        if not arguments.sqlite_only:
+            columns[f"{len(ads):,} on PostgreSQL"] = measure_service(documents, True)
     names = next(iter(columns.values()))
     data.print_table(
         ["", *columns],
-        [[name, *(shown(each[name]) for each in columns.values())] for name in names],
+        [[name, *(shown(each.get(name)) for each in columns.values())] for name in names],
     )
 
 
