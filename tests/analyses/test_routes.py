@@ -126,6 +126,10 @@ def test_a_topic_lists_its_open_ads_old_and_new(api):
     weights = {each.id: each.weight for each in page.items}
     assert list(weights.values()) == sorted(weights.values(), reverse=True)
     assert weights["0"] == weights["new"] == pytest.approx(topic["weight"], abs=2e-3)
+
+    ok(api.post("/documents", json=[documents[1] | {"id": "new"}, documents[0] | {"id": "newer"}]))
+    listed = {each["id"] for each in ready(api, path, limit=100)["items"]}
+    assert listed == nurses - {"3", "6", "9"} | {"newer"}
     assert ready(api, path, limit=1, offset=2)["items"][0]["id"] == page.items[2].id
     assert {each["city"] for each in ready(api, path, filter="city=York")["items"]} == {"York"}
     assert "no topic 3" in refusal(api.get("/topics/3/documents"), 404)

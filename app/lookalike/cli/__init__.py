@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -34,6 +36,10 @@ def main() -> None:
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # cron's locale may be plain ASCII
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Collecting garbage, while importing and at the exit, would be a quarter of a short command.
+    if sys.argv[1:2] not in (["serve"], ["worker"]):
+        gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except LookalikeError as error:

@@ -1,7 +1,6 @@
 """The ways to narrow a collection that lists of hits and of documents have in common."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -114,14 +113,14 @@ class Filters(BaseModel):
             mask = mask & places.within(index, [places.origin(index, self.near)], self.radius_km)
         return mask
 
-    def currencies(self, index: Index, access: Access = UNRESTRICTED) -> Counter[str]:
-        """Of the documents that pass all but the conditions on amounts of pay."""
+    def currencies(self, index: Index, access: Access = UNRESTRICTED) -> list[str]:
+        """Of the documents that pass all but the conditions on amounts of pay, commonest first."""
         mask = access.admitted(index)
         mask = mask if self.include_expired else mask & index.open().rows
         for condition in map(parse_filter, self.filter):
             if condition.field not in PAY_AMOUNTS:
                 mask = mask & condition.mask(index)
-        return value_counts(index, CURRENCY, mask)
+        return list(value_counts(index, CURRENCY, mask).commonest)
 
     def main_currency(
         self, index: Index, fields: Sequence[str], access: Access, warnings: list[str]
@@ -129,7 +128,7 @@ class Filters(BaseModel):
         """The currency to keep to, if any of these fields would compare pay across several."""
         if not set(fields) & set(PAY_AMOUNTS) or len(found := self.currencies(index, access)) < 2:
             return None
-        main, *others = (currency for currency, _ in found.most_common())
+        main, *others = found
         warnings.append(
             f"Pay was compared in {main} alone, and not in {', '.join(others)}; "
             f"choose with a filter such as {CURRENCY}={others[0]}"

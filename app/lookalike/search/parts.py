@@ -182,10 +182,11 @@ class Part:
         """A fact's table has a row for each distinct value, so it comes with each row's code."""
         if field not in FACT_KINDS:
             return self.corpus.fields, None
-        name = field.split(".")[1]
-        column = self.corpus.facts[name]
-        values = ({"facts": {name: value}} for value in column.decoded)
-        return self.memo.get(("facts", name), lambda: Fields.of(values)), column.codes
+        column = self.values(field)
+        table = self.memo.get(
+            ("facts", field), lambda: Fields.of({field: held} for held in column.decoded)
+        )
+        return table, column.codes
 
     def _read_values(self, field: str) -> Column:
         if field in FACT_KINDS:

@@ -27,9 +27,11 @@ def respelt(index: Index, text: str) -> str:
 def _respelt_word(index: Index, typed: str) -> str:
     word = typed.lower()
     uses = [part.memo.get("title words", partial(_title_words, part)) for part in index.parts]
+    if any(word in each for each in uses):
+        return typed
     tokeniser = index.model.space.analyser.tokeniser
     tokens = tokeniser([word])
-    if any(word in each for each in uses) or tokens.kinds.tolist() != [WORD]:
+    if tokens.kinds.tolist() != [WORD]:
         return typed
     if any(find(tokens.terms, part.corpus.words.terms)[0] >= 0 for part in index.parts):
         # It is a word of the collection, so only another form of it will do.

@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from lookalike.engine.fields import fold
 from lookalike.errors import NotFound
 from lookalike.runtime.snapshot import Snapshot
 from lookalike.search.access import Access
@@ -59,12 +58,10 @@ def list_values(snapshot: Snapshot, name: str, search: ValueSearch, access: Acce
     if (index := snapshot.index) is None:
         return ValueList(items=[], total=0)
     kinds_of(index, name, access)  # It refuses a field that no document has.
-    counts = value_counts(index, name, search.passing(index, access, warnings=[]))
-    wanted = fold(search.contains)
-    found = Counter({value: count for value, count in counts.items() if wanted in fold(value)})
-    commonest = found.most_common(search.limit)
-    items = [ValueCount(value=value, documents=count) for value, count in commonest]
-    return ValueList(items=items, total=len(found))
+    mask = search.passing(index, access, warnings=[])
+    commonest, total = value_counts(index, name, mask, search.limit, search.contains)
+    items = [ValueCount(value=value, documents=count) for value, count in commonest.items()]
+    return ValueList(items=items, total=total)
 
 
 def facts_of_each(snapshot: Snapshot, ids: list[str], access: Access) -> list[dict[str, Any]]:

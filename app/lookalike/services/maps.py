@@ -1,5 +1,6 @@
 """The map. A sample's places are stored; titles and clusters come from the live index."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -7,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from lookalike.analyses import layout
 from lookalike.analyses.groups.options import Seed
-from lookalike.engine.arrays import Array, find, unit_rows
+from lookalike.engine.arrays import Array, unit_rows
+from lookalike.engine.hashes import find_hashes
 from lookalike.engine.marks import key_of
 from lookalike.runtime.queue import RunningTask
 from lookalike.runtime.service import Service
@@ -74,10 +76,7 @@ def points(
     with service.db.read() as connection:
         written = documents.changed_ids(connection, collection, result["revision"])
     rows, places = _current_places(index, result, written, options.sample)
-    items = [
-        _point(index, row, *place)
-        for row, place in zip(rows.tolist(), places.round(4).tolist(), strict=True)
-    ]
+    items = list(_points(index, rows, places.round(4)))
     total = int(np.count_nonzero(index.open().rows))
     named = [
         {"id": each["id"], "label": each["label"]} for each in clusters.list_clusters(snapshot)
@@ -91,10 +90,15 @@ def points(
     }
 
 
-def _point(index: Index, row: int, x: float, y: float) -> dict[str, Any]:
-    card = index.card_at(row)
-    cluster = index.cluster_at(row)
-    return {"id": card["id"], "title": card.get("title"), "x": x, "y": y, "cluster": cluster}
+def _points(index: Index, rows: Array, places: Array) -> Iterator[dict[str, Any]]:
+    for part, start in zip(index.parts, index.starts, strict=False):
+        is_inside = (rows >= start) & (rows < start + part.size)
+        own, ids, titles = rows[is_inside] - start, part.corpus.ids, part.corpus.titles
+        cluster_ids = np.take(index.cluster_ids, part.segment.clusters[own]).tolist()
+        columns = own.tolist(), *places[is_inside].T.tolist(), cluster_ids
+        for row, x, y, cluster in zip(*columns, strict=True):
+            title = titles[row].decode() or None
+            yield {"id": ids[row].decode(), "title": title, "x": x, "y": y, "cluster": cluster}
 
 
 def _current_places(
@@ -106,7 +110,7 @@ def _current_places(
         # In a bulk load, such a row may be that of a deleted document.
         is_shown = is_shown & ~index.outdated
     keys = index.mark("id")
-    positions = find(keys, np.array(result["keys"], np.uint64))
+    positions = find_hashes(keys, np.array(result["keys"], np.uint64))
     is_placed = is_shown & (positions >= 0)
     is_written = is_shown & np.isin(keys, np.array(list(map(key_of, written)), np.uint64))
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import orjson
@@ -61,11 +61,34 @@ class _Mixtures:
     keys: Array  # of the documents' ids, sorted
     weights: Array  # documents × topics
 
+    @classmethod
+    def of(cls, keys: Array, weights: Sequence[Array]) -> Self:
+        """The first row of each key counts."""
+        ordered, rows = np.unique(keys, return_index=True)
+        return cls(ordered, np.vstack(weights)[rows])
+
+    def listed(self, topic: int) -> tuple[Array, Array]:
+        """The keys and weights of the topic's documents."""
+        weights = self.weights[:, topic].astype(np.float32)
+        rows = np.flatnonzero((weights >= self._bars) & (weights > 0))
+        return self.keys[rows], weights[rows]
+
+    @cached_property
+    def _bars(self) -> Array:
+        heaviest = self.weights.max(axis=1).astype(np.float32)
+        return np.asarray(np.minimum(heaviest, LDA.listed_weight))
+
+
+@dataclass
+class _Later:
+    known: tuple[int, _Mixtures] | None = None  # up to this revision
+
 
 class _Opened(NamedTuple):
     result: dict[str, Any]
     topics: Topics
     mixtures: _Mixtures  # of the documents that the task found
+    later: _Later
 
     @property
     def analyser(self) -> Analyser:
@@ -128,8 +151,7 @@ def _mixtures_of(
     for own_keys, own_weights in spread(partial(_mix_batch, topics, analyser), batches):
         keys += own_keys
         weights.append(own_weights)
-    ordered, rows = np.unique(np.array(keys, np.uint64), return_index=True)
-    return _Mixtures(ordered, np.vstack(weights)[rows])
+    return _Mixtures.of(np.array(keys, np.uint64), weights)
 
 
 def _mix_batch(
@@ -186,33 +208,44 @@ def documents_of(
     if opened is None or index is None or topic >= len(opened.topics.shown):
         raise NotFound(f"There is no topic {topic}", "topic_not_found")
 
-    mixtures = _current_mixtures(service, snapshot.collection, index, opened)
-    weights = mixtures[:, topic]
-    is_listed = (weights >= LDA.listed_weight) | (weights == mixtures.max(axis=1))
-    rows = np.flatnonzero(is_listed & (weights > 0) & query.passing(index))
-    rows = rows[np.lexsort((index.mark("id")[rows], -weights[rows]))]
+    keys, weights = opened.mixtures.listed(topic)
+    later = _later_mixtures(service, snapshot.collection, opened)
+    is_current = find(keys, later.keys) < 0
+    later_keys, later_weights = later.listed(topic)
+    keys = np.append(keys[is_current], later_keys)
+    weights = np.append(weights[is_current], later_weights)
+
+    rows = _passing_rows(index, keys, query.passing(index))
+    order = np.flatnonzero(rows >= 0)
+    order = order[np.lexsort((keys[order], -weights[order]))]
     items = []
-    for row in rows[query.offset :][: query.limit].tolist():
-        card = index.card_at(row)
+    for at in order[query.offset :][: query.limit].tolist():
+        card = index.card_at(rows.item(at))
         fields = {name: card.get(name) for name in ("id", *CARD_FIELDS)}
-        items.append(fields | {"weight": round(weights.item(row), 3)})
-    page = {"total": len(rows), "limit": query.limit, "offset": query.offset}
+        items.append(fields | {"weight": round(weights.item(at), 3)})
+    page = {"total": len(order), "limit": query.limit, "offset": query.offset}
     return {"topic": _named(opened, topic), "items": items} | page
 
 
-def _current_mixtures(
-    service: Service, collection: Collection, index: Index, opened: _Opened
-) -> Array:
-    """For each row of the index. Those of documents written since the task are worked out now."""
+def _passing_rows(index: Index, keys: Array, passing: Array) -> Array:
+    """The row of each id's hash, or -1."""
+    rows = np.full(len(keys), -1)
+    for part, start in zip(index.parts, index.starts, strict=False):
+        own = part.segment.rows_of(keys)
+        rows = np.where((own >= 0) & passing[start:].take(own), start + own, rows)
+    return rows
+
+
+def _later_mixtures(service: Service, collection: Collection, opened: _Opened) -> _Mixtures:
+    """Of the documents written since the task. Each write is worked out once."""
+    revision, known = opened.later.known or (opened.result["revision"], None)
     with service.db.read() as connection:
-        written = changed_ids(connection, collection, opened.result["revision"])
+        written = changed_ids(connection, collection, revision)
     later = _mixtures_of(_batches(service, collection, written), opened.topics, opened.analyser)
-    keys = index.mark("id")
-    weights = np.zeros((len(keys), len(opened.topics.shown)), np.float32)
-    for mixtures in (opened.mixtures, later):
-        found = find(keys, mixtures.keys)
-        weights[found >= 0] = mixtures.weights[found[found >= 0]]
-    return weights
+    if known is not None:
+        later = _Mixtures.of(np.append(later.keys, known.keys), [later.weights, known.weights])
+    opened.later.known = max(revision, collection.revision), later
+    return later
 
 
 def _named(opened: _Opened, topic: int) -> dict[str, Any]:
@@ -235,13 +268,13 @@ def _open(service: Service, collection: Collection, stale_will_do: bool) -> _Ope
 
 
 @lru_cache(8)
-def _load(path: Path, checksum: str) -> tuple[Topics, _Mixtures]:
+def _load(path: Path, checksum: str) -> tuple[Topics, _Mixtures, _Later]:
     # A copy, as an open memory map would keep a pruned file on disk.
     plain = deepcopy(modelfile.load_plain(path, checksum))
     parts = plain["topics"]
     collocations = Collocations(**parts["collocations"])
     topics = Topics(collocations, TopicModel(**parts["model"]), parts["shown"])
-    return topics, _Mixtures(**plain["mixtures"])
+    return topics, _Mixtures(**plain["mixtures"]), _Later()
 
 
 def _path(service: Service, task: Task) -> Path:
