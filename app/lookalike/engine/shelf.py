@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from lookalike.engine.arrays import Array, view_arrays, write_arrays
-from lookalike.paging import pass_through
+from lookalike.paging import pass_through, release_freed
 
 Value = TypeVar("Value")
 
@@ -34,6 +34,7 @@ class Shelf:
         _with_arrays(value, arrays.append)
         if sum(array.nbytes for array in arrays) < LEAST_BYTES:
             return value
+        release_freed()
         with tempfile.TemporaryFile(dir=self.folder) as file:
             write_arrays(file, arrays)
             file.flush()

@@ -14,6 +14,7 @@ from lookalike.engine.cluster_names import carried_names
 from lookalike.engine.modelfile import UnusableModel
 from lookalike.errors import Conflict, Unavailable
 from lookalike.logs import log
+from lookalike.paging import release_freed
 from lookalike.runtime import fitting, model_files
 from lookalike.runtime.failures import explain_failure
 from lookalike.runtime.fitting import SMALL_COLLECTION
@@ -222,6 +223,8 @@ class Live:
                 snapshot = _with_writes(connection, snapshot, index, now.model_revision)
         if not is_out_of_reach:  # A worker may yet adopt this folder, which changes no stamp.
             self._keep(slot, snapshot, size)
+        if collection.documents >= SMALL_COLLECTION:
+            release_freed()  # what the last model's tables and the writes since then took
         return snapshot
 
     def _keep(self, slot: _Slot, snapshot: Snapshot, model_bytes: int) -> None:
