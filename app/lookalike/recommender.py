@@ -1,5 +1,6 @@
 """Lookalike as a library: the service's own fit and search, with no database or server."""
 
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
@@ -10,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from lookalike.documents import Change, Document, check_document
 from lookalike.engine.arrays import row_chunks
 from lookalike.engine.encoder import TitleVectors
-from lookalike.engine.fit import Draft
+from lookalike.engine.fit import Caller, Draft
 from lookalike.engine.labels import Description
 from lookalike.engine.meanings import titles_of, with_meanings
 from lookalike.engine.model import Model
@@ -60,15 +61,17 @@ class Recommender:
         documents: Iterable[Mapping[str, Any]],
         params: Params | None = None,
         encoder: str | TitleVectors | None = None,
+        call: Caller = operator.call,
         **settings: Any,
     ) -> Self:
         """The documents are as for `POST /documents`, and the keywords as for `PATCH /settings`.
 
         `encoder` names a sentence-transformers model, or holds vectors that one has given.
+        `call(function, *arguments)` reads each batch of documents, perhaps in another process.
         """
         chosen = _settings(settings)
         written = _changes(documents, 0)
-        model = _fit(Draft(chosen, params=params), list(written.values()), written)
+        model = _fit(Draft(chosen, params=params), list(written.values()), written, call)
         return cls(
             model, chosen, written, TitleVectors(encoder) if isinstance(encoder, str) else encoder
         )
@@ -145,9 +148,11 @@ class Recommender:
         return row
 
 
-def _fit(draft: Draft, changes: list[Change], written: dict[str, Change]) -> Model:
+def _fit(
+    draft: Draft, changes: list[Change], written: dict[str, Change], call: Caller = operator.call
+) -> Model:
     with threadpool_limits(1):  # as in the service; more threads round differently
-        draft.add(changes[rows] for rows in row_chunks(len(changes)))
+        draft.add((changes[rows] for rows in row_chunks(len(changes))), call)
         model = draft.fit(lambda ids: _read(written, ids))
     if model is None:
         raise InvalidInput("There are no documents to fit", "no_documents")

@@ -1,8 +1,8 @@
 """Documents as bags of words, with a spelling to show for each: the stuff of topics and groups."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from lookalike.engine.arrays import Array
 from lookalike.engine.terms import TermCounts
 from lookalike.engine.weights import Weights, inverse_document_frequency
 from lookalike.text.tokens import PHRASE, WORD, Tokens
-
-# As `map`, for batches of documents. The work and its results may pass between processes.
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 @dataclass(frozen=True)

@@ -148,7 +148,13 @@ class Gateway:
         await self.app(scope, _limited(receive, limit), send)
 
     def _record(
-        self, method: str, route: str, status: int, headers: Headers, request_id: bytes, started: float
+        self,
+        method: str,
+        route: str,
+        status: int,
+        headers: Headers,
+        request_id: bytes,
+        started: float,
     ) -> None:
         seconds = time.perf_counter() - started
         request_timer(method if method in _METHODS else "other", route, status).observe(seconds)

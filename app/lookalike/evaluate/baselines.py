@@ -12,6 +12,8 @@ from lookalike.search.scoring import Scored, Scorer
 from lookalike.search.seeds import Seed
 from lookalike.text.tokens import KIND_BITS, WORD
 
+_SORTED_FIRST = 500
+
 
 class Tfidf:
     """Over the stemmed words of a freshly fitted index, so that no language handicaps it."""
@@ -30,7 +32,8 @@ class Tfidf:
         self._postings: Sparse = self._rows.T.tocsr()
 
     def cosines(self, row: int) -> Array:
-        return np.asarray((self._rows[[row]] @ self._postings).toarray()[0])
+        own = self._rows[[row]]
+        return np.asarray(own.data @ self._postings[own.indices])
 
 
 class FixedScorer(Scorer):
@@ -42,6 +45,10 @@ class FixedScorer(Scorer):
 
     def best_first(self, barred_companies: Collection[int] = ()) -> Iterator[Scored]:
         rows = np.flatnonzero(self.passing & (self._scores > 0))
-        for row in rows[np.argsort(-self._scores[rows])]:
-            score = float(self._scores[row])
-            yield score, score, int(row)
+        # A list rarely looks past the first few, so the rest are sorted only on demand.
+        if len(rows) > _SORTED_FIRST:
+            rows = rows[np.argpartition(-self._scores[rows], _SORTED_FIRST)]
+        for some in np.split(rows, [_SORTED_FIRST]):
+            for row in some[np.argsort(-self._scores[some])]:
+                score = float(self._scores[row])
+                yield score, score, int(row)

@@ -315,7 +315,9 @@ def _sifted(rows: Array, scores: Array, most: int, cut: Array) -> Array:
 
 
 @_compiled
-def similarities(signals: Signals, rows: Array, seed: Signals, seed_row: int, shares: Array) -> Array:
+def similarities(
+    signals: Signals, rows: Array, seed: Signals, seed_row: int, shares: Array
+) -> Array:
     return _similarities(signals, rows, seed, seed_row, shares)
 
 

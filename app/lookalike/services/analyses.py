@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, NamedTuple
 
 from joblib import cpu_count, parallel_config
 from pydantic import BaseModel
 
-from lookalike.analyses.bags import Mapper
-from lookalike.engine.arrays import map_chunks
+from lookalike.engine.fit import Caller
 from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput
 from lookalike.runtime import queue
@@ -59,11 +57,11 @@ def _wording(collection: Collection) -> dict[str, Any]:
 
 
 @contextmanager
-def spreading(documents: int) -> Iterator[Mapper]:
-    """For a task: reads batches on several cores, if there are this many documents in all."""
+def spreading(documents: int) -> Iterator[Caller]:
+    """Lets `map_chunks` use every core, if this many documents are worth it. A user is waiting."""
     threads = min(cpu_count(), MOST_THREADS) if documents >= _SPREAD_DOCUMENTS else 1
     with parallel_config("threading", n_jobs=threads), sharing_work() as call:
-        yield lambda work, batches: map_chunks(partial(call, work), batches)
+        yield call
 
 
 def options_of(task: Task) -> dict[str, Any]:

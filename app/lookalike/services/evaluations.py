@@ -135,7 +135,10 @@ def _bench(
         truth.notes.append(f"This is a sample of the collection's {collection.documents:,} ads.")
     progress(_FITTING_SHARE / 3, "Fitting a model")
     encoder = title_vectors.stored(service, collection.id)
-    return Bench.fit(truth, request.list_options, encoder=encoder, **collection.settings)
+    with analyses.spreading(len(truth.documents)) as call:
+        return Bench.fit(
+            truth, request.list_options, encoder=encoder, call=call, **collection.settings
+        )
 
 
 def _sample(service: Service, collection: Collection, needed: set[str]) -> Iterator[Document]:

@@ -107,8 +107,8 @@ def run(running: RunningTask) -> dict[str, Any]:
         return _with_facts(service.read(collection.id, ids), request, snapshot)
 
     settings = Settings(**collection.settings)
-    with analyses.spreading(collection.documents) as spread:
-        analysis = analyse(reported(), read, request, settings, running.progress, spread)
+    with analyses.spreading(collection.documents) as call:
+        analysis = analyse(reported(), read, request, settings, running.progress, call)
     if running.task.checkpoint:
         analysis.notes.insert(0, _MADE_AGAIN)
     return analysis.model_dump() | {"revision": collection.revision}

@@ -1,5 +1,6 @@
 """A collection's topics, a document's mixture of them, and a topic's documents."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -13,7 +14,6 @@ import orjson
 from pydantic import BaseModel, ConfigDict, Field
 from xxhash import xxh3_64_intdigest
 
-from lookalike.analyses.bags import Mapper
 from lookalike.analyses.collocations import Collocations
 from lookalike.analyses.groups.options import Seed
 from lookalike.analyses.lda import TopicModel, usual_topic_count
@@ -22,8 +22,9 @@ from lookalike.analyses.topics import Topics, learn_topics
 from lookalike.documents import Document
 from lookalike.engine import modelfile
 from lookalike.engine.analyser import Analyser
-from lookalike.engine.arrays import Array, find
+from lookalike.engine.arrays import Array, find, map_chunks
 from lookalike.engine.corpus import CARD_FIELDS
+from lookalike.engine.fit import Caller
 from lookalike.engine.marks import key_of
 from lookalike.engine.settings import Settings
 from lookalike.errors import NotFound
@@ -121,8 +122,8 @@ def run(running: RunningTask) -> dict[str, Any]:
         return result | {"items": [], "witnesses": []}
 
     running.progress(0.8, "Finding each topic's documents")
-    with analyses.spreading(len(ids)) as spread:
-        mixtures = _mixtures_of(_batches(service, collection, ids), learnt.topics, analyser, spread)
+    with analyses.spreading(len(ids)) as call:
+        mixtures = _mixtures_of(_batches(service, collection, ids), learnt.topics, analyser, call)
     content = {"topics": learnt.topics, "mixtures": mixtures}
     checksum = modelfile.save(content, _path(service, running.task))
     return result | {"items": learnt.described, "witnesses": learnt.witnesses, "checksum": checksum}
@@ -144,11 +145,14 @@ def _batches(
 
 
 def _mixtures_of(
-    batches: Iterator[list[Document]], topics: Topics, analyser: Analyser, spread: Mapper = map
+    batches: Iterator[list[Document]],
+    topics: Topics,
+    analyser: Analyser,
+    call: Caller = operator.call,
 ) -> _Mixtures:
     keys: list[int] = []
     weights = [np.zeros((0, len(topics.shown)), np.float16)]
-    for own_keys, own_weights in spread(partial(_mix_batch, topics, analyser), batches):
+    for own_keys, own_weights in map_chunks(partial(call, _mix_batch, topics, analyser), batches):
         keys += own_keys
         weights.append(own_weights)
     return _Mixtures.of(np.array(keys, np.uint64), weights)

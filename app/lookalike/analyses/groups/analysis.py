@@ -3,13 +3,13 @@
 It follows Johnson and Kim, "Clustering of Cities by Craigslist Posts" (2012).
 """
 
+import operator
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from lookalike.analyses import layout
-from lookalike.analyses.bags import Mapper
 from lookalike.analyses.groups import clustering, consensus, quotes, results
 from lookalike.analyses.groups.measures import Measures, measure
 from lookalike.analyses.groups.options import FEWEST_TARGETS, GroupOptions
@@ -21,6 +21,7 @@ from lookalike.analyses.groups.traits import Describer, reason_of
 from lookalike.analyses.params import COMPARING, DESCRIBING
 from lookalike.documents import Document
 from lookalike.engine.arrays import Array
+from lookalike.engine.fit import Caller
 from lookalike.engine.kmeans import elbow_of
 from lookalike.engine.settings import Settings
 
@@ -33,7 +34,7 @@ def analyse(
     options: GroupOptions,
     settings: Settings,
     progress: Progress = lambda done, message: None,
-    spread: Mapper = map,
+    call: Caller = operator.call,
 ) -> results.WitnessedAnalysis:
     """`documents` is gone through once; `read` then fetches those that count, by id."""
 
@@ -44,7 +45,7 @@ def analyse(
         progress(0.5 + 0.3 * done, "Learning topics")
 
     selection = select(documents, options)
-    measures = measure(selection, read, options, settings.analyser, reading, spread)
+    measures = measure(selection, read, options, settings.analyser, reading, call)
     progress(0.5, "Making profiles")
     profiles = build_profiles(selection, measures, options, learning)
     progress(0.8, "Clustering the groups")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lookalike.analyses import boilerplate
-from lookalike.analyses.bags import Bags, Mapper
+from lookalike.analyses.bags import Bags
 from lookalike.analyses.groups.names import NameSample
 from lookalike.analyses.groups.options import GroupOptions
 from lookalike.analyses.groups.prices import Price, price_of
@@ -17,8 +17,9 @@ from lookalike.analyses.groups.selection import Reader, Selection, names_in
 from lookalike.analyses.lda import Report
 from lookalike.documents import Document, name_of
 from lookalike.engine.analyser import Analyser
-from lookalike.engine.arrays import Array
+from lookalike.engine.arrays import Array, map_chunks
 from lookalike.engine.fields import fold
+from lookalike.engine.fit import Caller
 from lookalike.text.markup import plain_text
 from lookalike.text.tokens import Tokens
 
@@ -53,7 +54,7 @@ def measure(
     options: GroupOptions,
     analyser: Analyser,
     report: Report,
-    spread: Mapper,
+    call: Caller,
 ) -> Measures:
     def batches() -> Iterator[list[Document]]:
         for start in range(0, len(selection.ids), _BATCH):
@@ -68,7 +69,7 @@ def measure(
         analyser = analyser.for_documents(read(selection.ids[:_BATCH]))
         muted = (*analyser.stop_words, *options.stop_words, *names.phrases())
         analyser = replace(analyser, stop_words=muted)
-    parts = list(spread(partial(_measure_batch, options, analyser), batches()))
+    parts = map_chunks(partial(call, _measure_batch, options, analyser), batches())
     measured = [each for batch, _ in parts for each in batch]
     bags = None
     if names:
