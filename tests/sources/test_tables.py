@@ -249,22 +249,35 @@ def test_a_stray_cell_in_the_far_corner_is_only_a_rejected_row(read):
     assert [rejection["row"] for rejection in result.report.rejections] == [100_000]
 
 
-def test_an_opendocument_spreadsheet(read):
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+ODS_CELL = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+ODS_EMPTY_CELLS = '<table:table-cell table:number-columns-repeated="16000"/>'
 
-    def row(*texts, end=""):
-        return f"<table:table-row>{''.join(map(cell.format, texts))}{end}</table:table-row>"
 
-    far_right = '<table:table-cell table:number-columns-repeated="16000"/>' + cell.format("x")
-    gap = '<table:table-row table:number-rows-repeated="1000000">'
-    gap += "<table:table-cell/></table:table-row>"
-    rows = row("id", "title") + row("7", "Café", end=far_right) + gap + row(*[""] * 200, "stray")
-    table = f'<table:table table:name="Ads">{rows}</table:table>'
+def ods_row(*texts, end=""):
+    return f"<table:table-row>{''.join(map(ODS_CELL.format, texts))}{end}</table:table-row>"
+
+
+def ods(*rows):
+    table = f'<table:table table:name="Ads">{"".join(rows)}</table:table>'
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr("content.xml", f"<office:spreadsheet>{table}</office:spreadsheet>")
-    assert read(file.getvalue(), "ads.ods").documents == [{"id": "7", "title": "Café"}]
+    return file.getvalue()
+
+
+def test_an_opendocument_spreadsheet(read):
+    gap = '<table:table-row table:number-rows-repeated="1000000">'
+    gap += "<table:table-cell/></table:table-row>"
+    rows = [ods_row("id", "title"), ods_row("7", "Café", end=ODS_EMPTY_CELLS * 2), gap]
+    file = ods(*rows, ods_row(*[""] * 200, "stray"))
+    assert read(file, "ads.ods").documents == [{"id": "7", "title": "Café"}]
+
+
+def test_an_opendocument_cell_beyond_the_last_column_is_refused(read):
+    far_right = ODS_EMPTY_CELLS + ODS_CELL.format("x")
+    with pytest.raises(InvalidInput, match="filled cell beyond column 1,000"):
+        read(ods(ods_row("id", "title"), ods_row("7", "Café", end=far_right)), "ads.ods")
 
 
 def test_parquet(read):

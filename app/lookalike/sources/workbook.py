@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from lookalike.errors import InvalidInput
 from lookalike.sources.columns import find_column, listed
 from lookalike.sources.layouts import reshaped
-from lookalike.sources.limits import MAX_SOURCE_BYTES, MAX_WORKBOOK_BYTES
+from lookalike.sources.limits import MAX_COLUMNS, MAX_SOURCE_BYTES, MAX_WORKBOOK_BYTES
 from lookalike.sources.options import NeedsOption, ReadOptions
 from lookalike.sources.records import Reading, Row
 from lookalike.sources.source import Source, check_expansion
@@ -104,10 +104,19 @@ def _without_gaps(file: io.BytesIO) -> io.BytesIO:
         original, file = zipfile.ZipFile(file), io.BytesIO()
         with zipfile.ZipFile(file, "w") as copy:
             for part in parts:
-                content = _ODS_BEYOND_COLUMNS.sub(b"<table:table-cell/>", original.read(part))
+                content = _ODS_BEYOND_COLUMNS.sub(_row_end, original.read(part))
                 copy.writestr(part, _ODS_GAP.sub(b"1", content))
     file.seek(0)
     return file
+
+
+def _row_end(beyond: re.Match[bytes]) -> bytes:
+    if b"value-type=" in beyond[0] or b"<text:p" in beyond[0]:
+        raise InvalidInput(
+            f"a sheet has a filled cell beyond column {MAX_COLUMNS:,}, the last that is read; "
+            "clear it, or delete the empty columns before it"
+        )
+    return b"<table:table-cell/>"
 
 
 def _may_be_vast(file: io.BytesIO) -> bool:
