@@ -30,10 +30,12 @@ $(BIN)/pip:
 .venv/runtime.stamp: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Lookalike into .venv; this takes a minute or two the first time."
 	$(INSTALL) .
+	$(BIN)/python -m lookalike.runtime.rehearsal
 	@touch $@
 
 # Only the generator's command line needs the older Typer that it pins, and the tests do not use it.
 .venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[dev]'
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps openapi-python-client==0.29.1
+	$(BIN)/python -m lookalike.runtime.rehearsal
 	@touch $@ .venv/runtime.stamp

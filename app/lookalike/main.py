@@ -52,12 +52,12 @@ ROUTERS = [
 BULK_WRITES_AT_ONCE = 2  # each holds several times its body in memory
 
 
-def create_app(config: Config | None = None) -> Gateway:
+def create_app(config: Config | None = None, is_first_worker: bool = True) -> Gateway:
     config = config or load_config()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with background.serving(config) as service:
+        with background.serving(config, is_first_worker) as service:
             app.state.snapshots = Snapshots(service)
             app.state.bulk_turns = asyncio.Semaphore(BULK_WRITES_AT_ONCE)
             yield

@@ -55,9 +55,9 @@ def serve(config: Config, sockets: list[socket.socket]) -> None:
 def _supervise(config: Config, sockets: list[socket.socket]) -> None:
     """Replace workers that die. Their sockets stay open, so waiting connections are not lost."""
 
-    def start(listener: socket.socket) -> BaseProcess:
+    def start(place: int) -> BaseProcess:
         process = multiprocessing.get_context("spawn").Process(
-            target=_work, args=(config, listener)
+            target=_work, args=(config, sockets[place], place == 0)
         )
         process.start()
         return process
@@ -65,14 +65,14 @@ def _supervise(config: Config, sockets: list[socket.socket]) -> None:
     stops: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: stops.append(received))
-    workers = [start(listener) for listener in sockets]
+    workers = [start(place) for place in range(len(sockets))]
     while not stops:
         multiprocessing.connection.wait([worker.sentinel for worker in workers], 0.1)
         for place, worker in enumerate(workers):
             if not worker.is_alive() and not stops:
                 log.warning("worker died", extra=fields(exit_code=worker.exitcode))
                 time.sleep(0.5)
-                workers[place] = start(sockets[place])
+                workers[place] = start(place)
     for worker, listener in zip(workers, sockets, strict=True):
         worker.terminate()
         listener.close()
@@ -80,7 +80,7 @@ def _supervise(config: Config, sockets: list[socket.socket]) -> None:
         worker.join()
 
 
-def _work(config: Config, listener: socket.socket) -> None:
+def _work(config: Config, listener: socket.socket, is_first: bool = True) -> None:
     import uvicorn
 
     from lookalike.api.connections import LimitedProtocol
@@ -89,7 +89,7 @@ def _work(config: Config, listener: socket.socket) -> None:
 
     configure_logging(config.log_level)
     exit_with_parent()
-    app = create_app(config)
+    app = create_app(config, is_first)
     # NumPy gives up the interpreter often, and by default waits 5 ms to get it back.
     sys.setswitchinterval(0.0002)
     gc.freeze()

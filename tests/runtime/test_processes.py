@@ -71,6 +71,20 @@ def test_a_dead_worker_is_replaced_and_a_taken_port_is_refused(start_server, tmp
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux uses a fork server")
+def test_workers_keep_one_fork_server(start_server):
+    server = start_server("--workers", "2")
+    ok(server.client.post("/documents", json=ads(6)))
+    refit(server.client)
+    workers = psutil.Process(server.process.pid).children()
+    keepers = [
+        worker
+        for worker in workers
+        if any("forkserver" in " ".join(child.cmdline()) for child in worker.children())
+    ]
+    assert len(keepers) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux uses a fork server")
 @pytest.mark.parametrize("name", ["short", "long" * 30], ids=["cleaned", "too long for a socket"])
 def test_tasks_run_whatever_becomes_of_the_temporary_folder(start_server, monkeypatch, name):
     with tempfile.TemporaryDirectory(prefix=name) as folder:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 POLL_SECONDS = 0.2
 RENEW_SECONDS = 2
+SPARE_PATIENCE_SECONDS = 4
 NICENESS = 10
 _EXIT_POLL_SECONDS = 0.02
 # M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
@@ -43,6 +44,9 @@ class Runner:
     `execute` must be picklable, and must finish the task in the database. `preloaded` names the
     modules that it needs. `chores` is called on every round, which `wake` starts early. `wanted`
     limits which tasks this runner takes.
+
+    With `preloaded` None it is a spare, which keeps no fork server in memory. Its tasks start
+    slowly, so it takes only those that other runners leave waiting.
     """
 
     def __init__(
@@ -50,7 +54,7 @@ class Runner:
         database: Database,
         wake: threading.Event,
         execute: Callable[[Task], None],
-        preloaded: list[str],
+        preloaded: list[str] | None,
         chores: Callable[[], None],
         wanted: Callable[[Task], bool],
     ) -> None:
@@ -58,7 +62,9 @@ class Runner:
         self._wake = wake
         self._execute = execute
         self._context = _process_context(preloaded)
-        self._has_started_a_process = False
+        self._patience = SPARE_PATIENCE_SECONDS if preloaded is None else 0
+        self._waiting_since: dict[str, float] = {}
+        self._has_started_a_process = preloaded is None
         self._chores = chores
         self._wanted = wanted
         self._running: dict[str, _Running] = {}
@@ -124,14 +130,16 @@ class Runner:
         with self._database.read() as connection:
             waiting = filter(self._wanted, tasks.claimable(tasks.active(connection)))
             lanes = [(tasks.lane(connection, task), task) for task in waiting]
+        now = time.monotonic()
+        self._waiting_since = {task.id: self._waiting_since.get(task.id, now) for _, task in lanes}
         for lane, candidate in lanes:
-            if lane in self._running:
+            if lane in self._running or now - self._waiting_since[candidate.id] < self._patience:
                 continue
             self._await_imports()
             with self._database.write() as connection:
                 task = tasks.claim(connection, candidate)
             if task is not None:
-                process = self._start(partial(_child, self._execute, task))
+                process = self._start(partial(_child, partial(self._execute, task)))
                 self._running[lane] = _Running(task, process)
 
     def _await_imports(self) -> None:
@@ -150,12 +158,12 @@ class Runner:
         return process
 
 
-def _process_context(preloaded: list[str]) -> "SpawnContext | ForkServerContext":
+def _process_context(preloaded: list[str] | None) -> "SpawnContext | ForkServerContext":
     """A plain fork would copy the locks of the server's threads, and its connections.
 
     A fork server has neither, and spares each task a second or two of imports.
     """
-    if sys.platform == "linux":
+    if sys.platform == "linux" and preloaded is not None:
         from multiprocessing import forkserver
 
         forkserver.set_forkserver_preload(preloaded)
@@ -165,7 +173,18 @@ def _process_context(preloaded: list[str]) -> "SpawnContext | ForkServerContext"
     return multiprocessing.get_context("spawn")
 
 
-def _child(execute: Callable[[Task], None], task: Task) -> None:
+def start_aside(work: Callable[[], None], preloaded: list[str]) -> None:
+    """In a process like a task's, which nothing waits for and whose failure does no harm."""
+    process = _process_context(preloaded).Process(target=_child, args=(work,), daemon=True)
+
+    def start() -> None:
+        with suppress(OSError, EOFError):
+            process.start()
+
+    threading.Thread(target=start, daemon=True).start()  # The fork server is still importing.
+
+
+def _child(work: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if hasattr(os, "nice"):
         os.nice(NICENESS)
@@ -174,7 +193,7 @@ def _child(execute: Callable[[Task], None], task: Task) -> None:
     gc.set_threshold(200_000)  # tasks make millions of objects and few cycles
     # A thread that is back from native code waits this long for its turn.
     sys.setswitchinterval(0.0002)
-    execute(task)
+    work()
 
 
 def _reuse_freed_memory() -> None:

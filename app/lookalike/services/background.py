@@ -3,12 +3,13 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from lookalike.config import Config
 from lookalike.runtime import queue
-from lookalike.runtime.runner import Runner
+from lookalike.runtime.rehearsal import rehearse
+from lookalike.runtime.runner import Runner, start_aside
 from lookalike.runtime.service import Service
 from lookalike.runtime.storage import Role
 from lookalike.runtime.upkeep import Upkeep
@@ -30,11 +31,16 @@ _PRELOADED = [__name__, "lookalike.runtime.warmed", "scipy.optimize", "sklearn.c
 
 
 @contextmanager
-def serving(config: Config) -> Iterator[Service]:
-    """The service of a server process, with the threads that work beside its requests."""
+def serving(config: Config, is_first: bool = True) -> Iterator[Service]:
+    """The service of a server process, with the threads that work beside its requests.
+
+    Of several workers, the first sees to the tasks and the others stand by.
+    """
     with ExitStack() as stack:
         if config.run_tasks:
-            service = stack.enter_context(working(config))
+            service = stack.enter_context(working(config, is_spare=not is_first))
+            if is_first:
+                _compile_ahead()
         else:
             service = stack.enter_context(closing(Service(config, Role.REPLICA)))
             service.keeps_models()  # This puts the folder on record, if no worker has done so.
@@ -47,11 +53,11 @@ def serving(config: Config) -> Iterator[Service]:
 
 
 @contextmanager
-def working(config: Config) -> Iterator[Service]:
+def working(config: Config, is_spare: bool = False) -> Iterator[Service]:
     """Runs the tasks and chores of every collection meanwhile."""
     with closing(Service(config, Role.WORKER)) as service:
         service.adopt_models()
-        with runner(service, chores=Upkeep(service)):
+        with runner(service, is_spare=True) if is_spare else runner(service, Upkeep(service)):
             yield service
 
 
@@ -59,9 +65,16 @@ def runner(
     service: Service,
     chores: Callable[[], None] = lambda: None,
     wanted: Callable[[Task], bool] = lambda task: True,
+    is_spare: bool = False,
 ) -> Runner:
     execute = partial(_execute, service.config)
-    return Runner(service.db, service.work_arrived, execute, _PRELOADED, chores, wanted)
+    preloaded = None if is_spare else _PRELOADED
+    return Runner(service.db, service.work_arrived, execute, preloaded, chores, wanted)
+
+
+@cache
+def _compile_ahead() -> None:
+    start_aside(rehearse, _PRELOADED)
 
 
 def _execute(config: Config, task: Task) -> None:

@@ -1,0 +1,20 @@
+"""A tiny fit and search, after which their compiled loops are in the cache on disk.
+
+Compiling takes several seconds after an install, which the first query would otherwise wait for.
+"""
+
+# With a repost and a place, so that every stage has work.
+_ADS = [
+    {"id": number, "title": title, "text": f"{title} wanted for our team", "city": "Leeds"}
+    for number, title in enumerate(["Head chef", "Sous chef", "Sous chef", "Truck driver"])
+]
+
+
+def rehearse() -> None:
+    from lookalike.recommender import Recommender
+
+    Recommender.fit(_ADS).similar(0)
+
+
+if __name__ == "__main__":
+    rehearse()
