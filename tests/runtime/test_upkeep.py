@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 from lookalike.cli.common import finish
 from lookalike.runtime import fitting, queue, upkeep
@@ -164,6 +165,25 @@ def test_import_after_import_does_not_put_off_a_fit_for_ever(service, monkeypatc
             collections.change(connection, locked, pending_since=time.time() - waited)
         upkeep.start_fits(service)
         assert [task.kind for task in active_tasks(service)] == kinds
+
+
+def test_a_fit_reads_along_with_a_large_import_until_it_ends(service, monkeypatch):
+    documents.add(service, "default", ads(600))
+    importing = claim(service, queue.start(service, "default", tasks.IMPORT, {}))
+    upkeep.start_fits(service)
+    fit_task = claim(service, active_tasks(service)[-1])
+    assert fit_task.kind == tasks.FIT
+
+    def end():
+        documents.add(service, "default", {"id": "last", "title": "Lighthouse keeper"})
+        with service.db.write() as connection:
+            tasks.finish(connection, importing, b"{}")
+
+    steps = iter([lambda: None, lambda: None, end])  # Pauses do not end the reading.
+    clock = SimpleNamespace(**vars(time) | {"sleep": lambda _: next(steps, int)()})
+    monkeypatch.setattr(fitting, "time", clock)
+    fitted = fitting.fit(service, importing.collection_id, fit_task)
+    assert (fitted.model_summary["documents"], fitted.pending) == (601, 0)
 
 
 def test_a_deleted_ad_leaves_the_files_of_sqlite(service):

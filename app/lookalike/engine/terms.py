@@ -139,9 +139,6 @@ class TermCounts:
             release(columns)
         return sums
 
-    def rows_using(self, column: int) -> Array:
-        return np.searchsorted(self.row_starts, np.flatnonzero(self.columns == column), "right") - 1
-
 
 @compiled
 def _add_up(columns: Array, row_starts: Array, amounts: Array, sums: Array) -> None:

@@ -50,7 +50,7 @@ def _phrases_of(
         for document in documents
     ]
     tokens = analyser.tokenise_texts(texts, languages * 2)
-    names = Names(documents, analyser)
+    names = Names(documents, analyser, languages)
     in_titles = names.in_titles(space.params.weighting.name_share)
     usable = telling_words(tokens, analyser, languages, np.append(in_titles, space.asides))
     in_text = np.flatnonzero(usable & (tokens.texts >= len(documents)))

@@ -147,13 +147,23 @@ def _gather(
                 return
 
     is_bulk = follow and base.revision - after >= SMALL_COLLECTION
+    imports = _running_imports(storage, base) if is_bulk else set()
     with sharing_work() if is_bulk else nullcontext(operator.call) as call:
         while True:
             before = after
+            imports = imports and imports & _running_imports(storage, base)
             draft.add(batches(), call)
-            if not follow or after - before < LULL_WRITES or time.monotonic() > deadline:
+            is_written_to = imports or after - before >= LULL_WRITES
+            if not follow or not is_written_to or time.monotonic() > deadline:
                 return after
-            time.sleep(min(max(now.changed_at + LULL_SECONDS - time.time(), 0), LULL_SECONDS))
+            lull = now.changed_at + LULL_SECONDS - time.time()
+            time.sleep(LULL_SECONDS if imports else min(max(lull, 0), LULL_SECONDS))
+
+
+def _running_imports(storage: Storage, collection: Collection) -> set[str]:
+    with storage.db.read() as connection:
+        own = [task for task in tasks.active(connection) if task.collection_id == collection.id]
+    return {task.id for task in own if task.kind == tasks.IMPORT and task.status == tasks.RUNNING}
 
 
 def _publish(

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import operator
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -15,6 +16,8 @@ from joblib.parallel import get_active_backend
 from lookalike.engine.fit import Caller
 from lookalike.errors import Unavailable
 from lookalike.runtime.runner import exit_with_parent
+
+_NICENESS = 4  # more than the task's own, so that an import that it follows keeps a whole core
 
 
 @contextmanager
@@ -43,6 +46,11 @@ def sharing_work() -> Iterator[Caller]:
             own_turn.release()
 
     context = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(helpers, context, exit_with_parent) as pool:
+    with ProcessPoolExecutor(helpers, context, _start_helper) as pool:
         pool.submit(int).result()  # The first call forks them all.
         yield call
+
+
+def _start_helper() -> None:
+    os.nice(_NICENESS)
+    exit_with_parent()

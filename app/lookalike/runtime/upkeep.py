@@ -23,10 +23,14 @@ def fit_is_due(collection: Collection, now: float) -> bool:
     """At once in a bulk load, else after a lull or a longest wait, which grow with a fit's cost."""
     quiet = 1 + collection.documents / 25_000
     return now >= collection.retry_at and (
-        collection.pending >= max(BULK_WRITES, collection.documents / 50)
+        _is_bulk_load(collection)
         or now - collection.changed_at >= quiet
         or now - collection.pending_since >= 20 + 5 * quiet
     )
+
+
+def _is_bulk_load(collection: Collection) -> bool:
+    return collection.pending >= max(BULK_WRITES, collection.documents / 50)
 
 
 class Upkeep:
@@ -91,7 +95,7 @@ def _turn(collection: Collection) -> tuple[bool, float]:
 
 
 def _busy(connection: Connection) -> set[int | None]:
-    """The collections that have a fit already, or an import, whose speed a fit would halve."""
+    """The collections that have a fit already, or an import that has changed little so far."""
     return {task.collection_id for task in tasks.active(connection) if _holds_up(connection, task)}
 
 
@@ -102,7 +106,8 @@ def _holds_up(connection: Connection, task: tasks.Task) -> bool:
     collection = collections.by_id(connection, task.collection_id)
     if collection is None or not collection.pending:
         return True
-    return task.created_at - collection.pending_since < LONGEST_DEFERRAL_SECONDS
+    is_recent = task.created_at - collection.pending_since < LONGEST_DEFERRAL_SECONDS
+    return is_recent and not _is_bulk_load(collection)
 
 
 def prune(storage: Storage, now: float) -> None:
