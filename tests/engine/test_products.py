@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from lookalike.engine.products import times
+from lookalike.engine.products import squared_lengths, times
 from lookalike.engine.projection import main_axes
 
 
@@ -16,6 +16,12 @@ def test_the_product_is_scipys(shape):
     rows = random_rows(shape)
     dense = np.random.default_rng(0).standard_normal((19, shape[1]), np.float32).T
     assert times(rows, dense) == pytest.approx(rows @ dense, abs=1e-5)
+
+
+def test_squared_lengths_by_hand():
+    rows = sparse.csr_array([[1.0, 2], [0, 0], [0, 3]])
+    other = sparse.csr_array([[1.0, 0, 1], [1, 2, 0]])
+    assert squared_lengths(rows, other).tolist() == [3**2 + 4**2 + 1, 0, 3**2 + 6**2]
 
 
 @pytest.mark.parametrize("shape", [(60, 200), (200, 60), (12, 30)])

@@ -10,6 +10,7 @@ from lookalike.engine.arrays import Array, Sparse, turns_of
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.kmeans import membership_matrix
 from lookalike.engine.params import Employers
+from lookalike.engine.products import squared_lengths
 from lookalike.engine.terms import TermCounts
 from lookalike.text.tokens import combine
 
@@ -64,7 +65,7 @@ class Sample:
         votes = (sparse.diags_array(document_weights) @ used).tocsr()
         totals = self.by_company(votes)
         pairs = votes.sum(axis=0).astype(np.float64) ** 2 - totals.power(2).sum(axis=0)
-        alike = _squared_lengths(votes.T.tocsr() @ titles) - self._alike_within(votes, titles)
+        alike = squared_lengths(votes.T.tocsr(), titles) - self._alike_within(votes, titles)
         background = ((document_weights @ titles / document_weights.sum()) ** 2).sum()
         companies = np.bincount(totals.indices, minlength=used.shape[1])
         excess = np.maximum(alike / np.maximum(pairs, 1e-6) - background, 0)
@@ -81,9 +82,11 @@ class Sample:
             (users.data, users.indices, starts), shape=(len(starts) - 1, len(order))
         )
         titles = titles[order]
-        squares = runs.power(2) @ _squared_lengths(titles)  # right for a run of one, as most are
+        each_title = sparse.eye_array(len(order), format="csr")
+        # This is right for a run of one, as most are.
+        squares = runs.power(2) @ squared_lengths(each_title, titles)
         longer = np.flatnonzero(np.diff(starts) > 1)
-        squares[longer] = _squared_lengths(runs[longer] @ titles)
+        squares[longer] = squared_lengths(runs[longer], titles)
         return np.bincount(
             np.searchsorted(users.indptr, starts[:-1], "right") - 1, squares, votes.shape[1]
         )
@@ -125,9 +128,3 @@ def balanced_rows(corpus: Corpus, params: Employers) -> Array:
     return np.flatnonzero(
         (companies == 0) | (turns_of(numbers) < params.clustering_votes * np.sqrt(sizes[numbers]))
     )
-
-
-def _squared_lengths(rows: Sparse) -> Array:
-    # `rows.power(2)` would first sort every row of a product.
-    squares = sparse.csr_array((rows.data**2, rows.indices, rows.indptr), shape=rows.shape)
-    return np.asarray(squares @ np.ones(rows.shape[1]))

@@ -69,7 +69,7 @@ def marks_of(
     return marks
 
 
-@lru_cache(32_768)
+@lru_cache(16_384)
 def _company_key(name: str) -> int:
     return key_of(fold(name)) if name else 0
 
@@ -79,8 +79,8 @@ def _job_key(document: Document, company: str, has_text: bool) -> int:
     place = " ".join([text_of(document, field) for field in PLACE_FIELDS if field in document])
     title = _words(document.get("title") or "") - _PADDING
     # "Nurse" is still the work at Swift Nurse Agency: a title must have the whole name.
-    named = _name_words(company)
-    words = sorted(title.difference(_name_words(place), named if named <= title else ()) or title)
+    named = _words(company)
+    words = sorted(title.difference(_words(place), named if named <= title else ()) or title)
     if not has_text:
         # With nothing else to compare, another employer or city makes it another job.
         words += [fold(company), fold(place)]
@@ -88,13 +88,10 @@ def _job_key(document: Document, company: str, has_text: bool) -> int:
     return key_of(" ".join(words))
 
 
-@lru_cache(4096)
+@lru_cache(16_384)
 def _words(text: str) -> frozenset[str]:
     plain = fold(plain_text(text))[:_READ_CHARACTERS]
     if _DIGIT.search(plain):  # few have one, and the pattern is slow
         plain = _REFERENCE.sub(" ", plain)
     words = _WORD.findall(plain)
     return frozenset(map(ABBREVIATIONS.get, words, words))
-
-
-_name_words = lru_cache(32_768)(_words.__wrapped__)  # Titles would crowd these out.

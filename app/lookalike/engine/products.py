@@ -1,4 +1,4 @@
-"""Sparse rows times a dense matrix. It sums in SciPy's order, in about two thirds of its time."""
+"""Products of sparse rows in CSR form. They sum in SciPy's order, in less time."""
 
 import numpy as np
 
@@ -7,12 +7,39 @@ from lookalike.engine.arrays import Array, Sparse
 
 
 def times(rows: Sparse, dense: Array) -> Array:
-    """`rows @ dense` in float32, for rows in CSR form."""
+    """`rows @ dense` in float32."""
     product = np.zeros((rows.shape[0], dense.shape[1]), np.float32)
-    starts, columns = read_only(rows.indptr, np.int64), read_only(rows.indices, np.int32)
-    values, dense = read_only(rows.data, np.float32), read_only(dense, np.float32)
-    _add_rows(starts, columns.view(np.uint32), values, dense, product)
+    _add_rows(*_arrays_of(rows), read_only(dense, np.float32), product)
     return product
+
+
+def squared_lengths(rows: Sparse, other: Sparse) -> Array:
+    """Of each row of `rows @ other`, which is never held whole."""
+    squares, sums = np.zeros(rows.shape[0]), np.zeros(other.shape[1], np.float32)
+    _add_squares(_arrays_of(rows), _arrays_of(other), sums, squares)
+    return squares
+
+
+def _arrays_of(rows: Sparse) -> tuple[Array, Array, Array]:
+    columns = read_only(rows.indices, np.int32).view(np.uint32)
+    return read_only(rows.indptr, np.int64), columns, read_only(rows.data, np.float32)
+
+
+@compiled
+def _add_squares(
+    rows: tuple[Array, Array, Array], other: tuple[Array, Array, Array], sums: Array, squares: Array
+) -> None:
+    starts, columns, values = rows
+    other_starts, other_columns, other_values = other
+    for row in range(len(squares)):
+        for at in range(starts[row], starts[row + 1]):
+            for entry in range(other_starts[columns[at]], other_starts[columns[at] + 1]):
+                sums[other_columns[entry]] += values[at] * other_values[entry]
+        # The same walk again finds each sum, and clears it for the next row.
+        for at in range(starts[row], starts[row + 1]):
+            for entry in range(other_starts[columns[at]], other_starts[columns[at] + 1]):
+                squares[row] += sums[other_columns[entry]] * sums[other_columns[entry]]
+                sums[other_columns[entry]] = 0
 
 
 @compiled

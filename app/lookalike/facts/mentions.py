@@ -79,10 +79,9 @@ def fold_name(text: str) -> str:
 def place_names(text: str) -> set[str]:
     """The folded names under which an equality filter finds a `city` or `location`."""
     text = text[:LONGEST_TEXT]
-    names = {fold_name(text)}
-    for place in _BETWEEN_PLACES.split(plain_text(text)):
-        names.add(fold_name(place))
-        names.add(fold_name(_BETWEEN_PARTS.split(place, maxsplit=1)[0]))
+    places = _BETWEEN_PLACES.split(plain_text(text))
+    first_parts = [_BETWEEN_PARTS.split(place, maxsplit=1)[0] for place in places]
+    names = set(map(fold_name, {text, *places, *first_parts}))
     for mention in mentions_in(text):
         if mention.plain and any(entry.kind == Kind.TOWN for entry in mention.entries):
             names.add(mention.name)
