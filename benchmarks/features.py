@@ -16,6 +16,7 @@ from benchmarks import data, harness
 from benchmarks.harness import timed
 from benchmarks.speed import shown
 from lookalike import Recommender
+from lookalike.text.languages import stop_words_of
 from tests.support import finished, lookalike, ok, settled
 
 USERS = 50
@@ -103,6 +104,13 @@ def text_of(ad):
     return f"{ad['title']}\n{ad.get('text', '')}"
 
 
+def search_word(ad):
+    words = re.findall("[a-z]{5,}", ad["title"].lower())
+    return max(
+        set(words) - stop_words_of("en"), key=lambda word: (len(word), word), default="manager"
+    )
+
+
 def median_ms(prepare, documents):
     """Of the calls that `prepare` gives for random ads."""
     chance, times, end = random.Random(0), [], time.monotonic() + READ_SECONDS
@@ -128,7 +136,7 @@ def read_ms(server, path, documents, key=None):
             id=ad["id"],
             other=number // 10,
             city=quote(ad["city"]),
-            word=max(re.findall("[a-z]{9,}", ad["title"].lower()), key=len, default="manager"),
+            word=search_word(ad),
             user=number % USERS,
             cluster=clusters[number % len(clusters)],
             topic=number % 10,
@@ -204,10 +212,10 @@ def import_a_tenth(server, documents):
 def after_restart(stopped, documents):
     """With keys, which the explorer would have had to be given."""
     started = time.perf_counter()
-    with harness.restarted(stopped, admin_key="an admin key to measure with") as server:
+    with harness.restarted(stopped, admin_key="admin") as server:
         ok(server.client.get("/similar/1"))
         seconds = time.perf_counter() - started
-        key = ok(server.client.post("/keys", json={"name": "site", "filter": PROFILE["filter"]}))
+        key = ok(server.client.post("/keys", json={"name": "site", "filter": ["price>0"]}))
         return {
             "Similar by id with a scoped key, ms": read_ms(
                 server, "/similar/{id}", documents, key["key"]

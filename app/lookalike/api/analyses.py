@@ -19,6 +19,7 @@ from lookalike.api.common import (
     PathId,
     ServiceDep,
     SnapshotsDep,
+    UnneededCollection,
     json_reply,
 )
 from lookalike.errors import Unavailable
@@ -151,7 +152,7 @@ def get_group_analysis(
     id: Annotated[str, Path(description="From POST /group-analyses")],
     service: ServiceDep,
     grant: GrantDep,
-    collection: Annotated[str | None, Query(description="Not needed: task ids are unique")] = None,
+    collection: UnneededCollection = None,
 ) -> Response:
     """One that quotes documents which have all been deleted since is made again, under its id."""
     task = groups.task_of(service, id)

@@ -35,6 +35,7 @@ PathUser = Annotated[
     AfterValidator(decode_segment),
     AfterValidator(check_user),
 ]
+UnneededCollection = Annotated[str | None, Query(description="Not needed: task ids are unique")]
 CollectionName = Annotated[str, Query(pattern=COLLECTION_PATTERN)]
 
 

@@ -3,11 +3,11 @@
 from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Path
 
 from lookalike.api import schemas
 from lookalike.api.access import GrantDep, needs
-from lookalike.api.common import CollectionName, ServiceDep, example, json_reply
+from lookalike.api.common import CollectionName, ServiceDep, UnneededCollection, example, json_reply
 from lookalike.errors import Conflict
 from lookalike.evaluate.evaluation import Evaluation
 from lookalike.runtime import queue
@@ -43,7 +43,7 @@ def get_evaluation(
     id: Annotated[str, Path(description="From POST /evaluations")],
     service: ServiceDep,
     grant: GrantDep,
-    collection: Annotated[str | None, Query(description="Not needed: task ids are unique")] = None,
+    collection: UnneededCollection = None,
 ) -> Any:
     task = evaluations.get(service, id, grant)
     if task.error:

@@ -6,7 +6,13 @@ from fastapi import APIRouter, Path, Query
 
 from lookalike.api import schemas
 from lookalike.api.access import GrantDep, needs
-from lookalike.api.common import CollectionName, ServiceDep, SnapshotsDep, example
+from lookalike.api.common import (
+    CollectionName,
+    ServiceDep,
+    SnapshotsDep,
+    UnneededCollection,
+    example,
+)
 from lookalike.engine.settings import Settings
 from lookalike.runtime import queue
 from lookalike.runtime.service import COLLECTION_PATTERN, DEFAULT_COLLECTION, Service
@@ -57,7 +63,7 @@ def get_task(
     id: Annotated[str, Path(description="From a 202 reply, or from GET /tasks")],
     service: ServiceDep,
     grant: GrantDep,
-    collection: Annotated[str | None, Query(description="Not needed: task ids are unique")] = None,
+    collection: UnneededCollection = None,
 ) -> Any:
     found = queue.get(service, id)
     need: Need = "import" if found.kind == tasks.IMPORT else "admin"
