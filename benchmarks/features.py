@@ -105,10 +105,8 @@ def text_of(ad):
 
 
 def search_word(ad):
-    words = re.findall("[a-z]{5,}", ad["title"].lower())
-    return max(
-        set(words) - stop_words_of("en"), key=lambda word: (len(word), word), default="manager"
-    )
+    words = set(re.findall("[a-z]{5,}", ad["title"].lower())) - stop_words_of("en")
+    return max(sorted(words), key=len, default="manager")
 
 
 def median_ms(prepare, documents):

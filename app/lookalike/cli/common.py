@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import orjson
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from lookalike.store.tasks import Task
 
 Options = TypeVar("Options", bound="BaseModel")
+_OTHERS_TURN_SECONDS = 0.3
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -68,6 +69,8 @@ def progress_bar() -> "Progress":
 
 def finish(service: "Service", task: "Task") -> Any:
     """A task's result. It runs here, with any fit that it awaits, unless a server is quicker."""
+    others_turn = time.time() + _OTHERS_TURN_SECONDS
+
     from lookalike.runtime import queue, upkeep
     from lookalike.services import background
     from lookalike.store import tasks
@@ -81,9 +84,13 @@ def finish(service: "Service", task: "Task") -> Any:
         service.adopt_models()
     if task.kind == tasks.FIT:
         upkeep.catch_up(service)
-    with background.runner(service, wanted=is_ours), progress_bar() as progress:
+    runner = None
+    with ExitStack() as stack, progress_bar() as progress:
         bar = progress.add_task(task.kind, total=1)
         while not (state := queue.get(service, task.id)).finished:
+            # A runner takes seconds to start and stop, so a server gets the first turn.
+            if runner is None and time.time() > (state.lease_until or others_turn):
+                runner = stack.enter_context(background.runner(service, wanted=is_ours))
             progress.update(
                 bar,
                 completed=state.progress,

@@ -17,6 +17,7 @@ _SOUND_ALIKE = ("aeiouy", "cksz")
 _SHORTEST_MENDED = 5
 _SHORTEST_CLIPPED = 6  # With a letter put in, "baker" would become "banker".
 _SHORTEST_TWICE_MENDED = 9
+_START = 4  # The forms of a word share this many letters.
 _DICTIONARY_TITLES = 30_000
 
 
@@ -26,7 +27,7 @@ def respelt(index: Index, text: str) -> str:
 
 def _respelt_word(index: Index, typed: str) -> str:
     word = typed.lower()
-    uses = [part.memo.get("title words", partial(_title_words, part)) for part in index.parts]
+    uses = list(map(_title_words, index.parts))
     if any(word in each for each in uses):
         return typed
     tokeniser = index.model.space.analyser.tokeniser
@@ -35,7 +36,8 @@ def _respelt_word(index: Index, typed: str) -> str:
         return typed
     if any(find(tokens.terms, part.corpus.words.terms)[0] >= 0 for part in index.parts):
         # It is a word of the collection, so only another form of it will do.
-        alike = [other for each in uses for other in each if other.startswith(word[:4])]
+        tables = [part.memo.get("title starts", partial(_by_start, part)) for part in index.parts]
+        alike = [other for table in tables for other in table.get(word[:_START], ())]
         stems = tokeniser(alike)
         chosen = {alike[at] for at in stems.texts[stems.terms == tokens.terms[0]].tolist()}
     else:
@@ -48,9 +50,19 @@ def _respelt_word(index: Index, typed: str) -> str:
 
 
 def _title_words(part: Part) -> Counter[str]:
-    rows = part.segment.id_key_rows[:_DICTIONARY_TITLES]
-    titles = b" ".join(map(part.corpus.titles.__getitem__, np.sort(rows).tolist()))
-    return Counter(_WORD.findall(titles.decode().lower()))
+    def count() -> Counter[str]:
+        rows = part.segment.id_key_rows[:_DICTIONARY_TITLES]
+        titles = b" ".join(map(part.corpus.titles.__getitem__, np.sort(rows).tolist()))
+        return Counter(_WORD.findall(titles.decode().lower()))
+
+    return part.memo.get("title words", count)
+
+
+def _by_start(part: Part) -> dict[str, list[str]]:
+    words: dict[str, list[str]] = {}
+    for word in _title_words(part):
+        words.setdefault(word[:_START], []).append(word)
+    return words
 
 
 def _mendings(word: str) -> Iterator[str]:
