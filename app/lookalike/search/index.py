@@ -159,10 +159,13 @@ class Index:
         """The kinds of value that living documents hold in a stored field."""
 
         def is_held(kind: str) -> bool:
-            return any(
-                self.alive[start:].take(part.corpus.fields.between(field, kind)[0]).any()
-                for part, start in zip(self.parts, self.starts, strict=False)
-            )
+            for part, start in zip(self.parts, self.starts, strict=False):
+                rows, _ = part.corpus.fields.between(field, kind)
+                alive = self.alive[start:]
+                # The first row is nearly always alive, which spares a look at all the others.
+                if len(rows) and (alive[rows[0]] or alive.take(rows).any()):
+                    return True
+            return False
 
         return list(filter(is_held, KINDS))
 
