@@ -13,7 +13,7 @@ from benchmarks import data, harness
 from benchmarks.harness import similar, throughput, wrk
 from benchmarks.recall import index_of, recall
 from benchmarks.speed import shown
-from tests.support import ok, refit
+from tests.support import lookalike, ok, refit
 
 TAIL = 5000
 
@@ -50,6 +50,10 @@ def measure(real, count):
                 )
             )
         figures["Peak memory of that fit, MB"] = peak[0]
+        wrk(server.url, similar(), count, seconds=8)
+        figures["Similar by id after it, requests/s"] = throughput(server.url, similar(), count)
+        lookalike("refit", **server.settings).check_returncode()  # A command's fit merges.
+        figures["A merge, s"] = ok(server.client.get("/model"))["fit_seconds"]
 
         server.stop()
         with harness.restarted(

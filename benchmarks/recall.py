@@ -22,7 +22,7 @@ def index_of(server):
 
 def recall(index, ids=None, **options):
     """For these seeds, by default random ones, with the options' preferences and boosts."""
-    rows = random.Random(0).sample(range(len(index.alive)), SEEDS)
+    rows = random.Random(0).sample(index.alive.nonzero()[0].tolist(), SEEDS)
     ids = ids or [index.id_at(row) for row in rows]
     usual = _hits(index, ids, Options(**options))
     full = _hits(_scoring_every_row(index), ids, Options(**options))

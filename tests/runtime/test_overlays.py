@@ -8,6 +8,7 @@ import numpy as np
 import orjson
 import pytest
 from fastapi.testclient import TestClient
+from joblib import parallel_config
 
 from lookalike.config import Config
 from lookalike.engine import encoder
@@ -192,6 +193,21 @@ def test_a_name_given_under_an_overlay_outlives_it(service):
         snapshot = service.live.snapshot("default")
         assert snapshot.index.cluster_at(snapshot.index.row_of("3")) == cluster_id
         assert clusters.label_of(snapshot, cluster_id) == "Wards"
+
+
+def test_a_dask_cluster_makes_the_same_overlay(service):
+    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+    for name in ("default", "spread"):
+        fill(service, ads(SIZE), name)
+        documents.add(service, name, ads(5, start=SIZE - 2, seed=1))
+    cluster = distributed.LocalCluster(
+        n_workers=1, processes=False, host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, distributed.Client(cluster), parallel_config("dask", n_jobs=2):
+        assert refit(service, "spread").overlay
+    refit(service)
+    alone, spread = (service.collection(name).model_checksum for name in ("default", "spread"))
+    assert alone == spread
 
 
 def flip_a_late_bit(path):
