@@ -200,9 +200,7 @@ def test_a_dask_cluster_makes_the_same_overlay(service):
     for name in ("default", "spread"):
         fill(service, ads(SIZE), name)
         documents.add(service, name, ads(5, start=SIZE - 2, seed=1))
-    cluster = distributed.LocalCluster(
-        n_workers=1, processes=False, host="127.0.0.1", dashboard_address=None
-    )
+    cluster = distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None)
     with cluster, distributed.Client(cluster), parallel_config("dask", n_jobs=2):
         assert refit(service, "spread").overlay
     refit(service)
