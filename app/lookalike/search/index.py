@@ -173,9 +173,10 @@ class Index:
         key = key_of(document_id)
         for part, start in zip(self.parts, self.starts, strict=False):
             row = part.rows.of_id_key(key)
-            if row is not None and self.alive[start + row]:
-                if part.corpus.ids[row].decode() == document_id:
-                    return start + row
+            if row is None or not self.alive[start + row]:
+                continue
+            if part.corpus.ids[row].decode() == document_id:
+                return start + row
         return None
 
     def locate(self, row: int) -> tuple[Part, int]:
