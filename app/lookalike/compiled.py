@@ -1,6 +1,7 @@
 """Loops that Numba compiles. They run without the interpreter's lock, and are cached on disk."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -21,6 +22,15 @@ def compiled(loop: Loop, **options: Any) -> Loop:
         return cast(Loop, njit(cache=True, **options)(loop))
     except RuntimeError:  # No folder can be written to, so each process compiles for itself.
         return cast(Loop, njit(**options)(loop))
+
+
+def query_loop(loop: Loop) -> Loop:
+    """It keeps the interpreter's lock: winning that back would take longer than it does."""
+    return compiled(loop, nogil=False, no_cfunc_wrapper=True)
+
+
+# For a loop that only loops call. Wrappers for Python would double the time that compiling takes.
+inner_loop = partial(njit, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def join_runs(

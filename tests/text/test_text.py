@@ -9,7 +9,7 @@ from lookalike.documents import check_document
 from lookalike.engine.analyser import Analyser
 from lookalike.engine.corpus import Corpus
 from lookalike.errors import InvalidInput
-from lookalike.text.fingerprints import same_text
+from lookalike.search.picking import are_reposts
 from lookalike.text.languages import LANGUAGES
 from lookalike.text.tokens import WORD, Tokeniser
 
@@ -89,9 +89,8 @@ def test_fingerprints_tell_light_edits_from_shared_boilerplate():
     ad, boilerplate = prose(200), prose(120)
     texts = [ad, f"{prose(8)} {ad}", f"{prose(80)} {boilerplate}", f"{prose(80)} {boilerplate}"]
     marks = Corpus.of([{"id": "", "text": text} for text in texts], Analyser()).marks
-    prints = marks["fingerprint"].tolist()
-    assert same_text(prints[0], prints[1])
-    assert not same_text(prints[2], prints[3])
+    assert are_reposts(marks, marks[:1]).tolist() == [True, True, False, False]
+    assert are_reposts(marks, marks[2:3]).tolist() == [False, False, True, False]
 
 
 _MARKUP = [

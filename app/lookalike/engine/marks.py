@@ -20,7 +20,7 @@ MARKS = np.dtype(
         ("id", "u8"),
         ("company", "u8"),  # 0 for none
         ("job", "u8"),  # reposts have the same, and fingerprints that mostly agree
-        ("fingerprint", f"V{BINS}"),
+        ("fingerprint", "u1", BINS),
         ("title", "u4"),  # of the title and the text as they were sent
         ("text", "u4"),
         ("added", "i8"),  # the revision that first stored the document
@@ -50,7 +50,7 @@ def marks_of(
     """`changes`, if given, are those that the documents came in."""
     marks = np.zeros(len(documents), MARKS)
     prints = fingerprints(tokens.texts.terms, tokens.texts.texts, len(documents))
-    marks["fingerprint"] = prints.view(MARKS["fingerprint"]).ravel()
+    marks["fingerprint"] = prints
     marks["text_words"] = np.count_nonzero(prints, axis=1)
     marks["id"] = [key_of(document["id"]) for document in documents]
     companies = [name_of(document.get("company")) or "" for document in documents]

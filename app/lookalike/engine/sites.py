@@ -29,10 +29,6 @@ def chord_of(km: float) -> float:
     return 2 * math.sin(min(km / EARTH_RADIUS_KM, math.pi) / 2)
 
 
-def km_of(chord: float) -> float:
-    return 2 * EARTH_RADIUS_KM * math.asin(min(chord / 2, 1))
-
-
 @dataclass(frozen=True)
 class Sites:
     """Documents at the same places, or nearly so, share a site."""

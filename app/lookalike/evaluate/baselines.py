@@ -1,14 +1,15 @@
 """Plain TF-IDF cosine, the method that a board could write in an afternoon."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 from scipy import sparse
 
 from lookalike.engine.arrays import Array, Sparse
 from lookalike.search.index import Index
+from lookalike.search.picking import Pool
 from lookalike.search.plan import Plan
-from lookalike.search.scoring import Scored, Scorer
+from lookalike.search.scoring import Scorer
 from lookalike.search.seeds import Seed
 from lookalike.text.tokens import KIND_BITS, WORD
 
@@ -43,12 +44,11 @@ class FixedScorer(Scorer):
         super().__init__(plan, seed)
         self._scores = scores
 
-    def best_first(self, barred_companies: Collection[int] = ()) -> Iterator[Scored]:
+    def pools(self, full_companies: Callable[[], Collection[int]]) -> Iterator[Pool]:
         rows = np.flatnonzero(self.passing & (self._scores > 0))
         # A list rarely looks past the first few, so the rest are sorted only on demand.
         if len(rows) > _SORTED_FIRST:
             rows = rows[np.argpartition(-self._scores[rows], _SORTED_FIRST)]
         for some in np.split(rows, [_SORTED_FIRST]):
-            for row in some[np.argsort(-self._scores[some])]:
-                score = float(self._scores[row])
-                yield score, score, int(row)
+            scores = self._scores[some].astype(np.float64)
+            yield Pool(scores, scores, some.astype(np.uint32), len(some))

@@ -71,7 +71,8 @@ class Bench:
         """The search of `GET /similar/{id}`, among the ads that the trial allows."""
         query = queries.for_row(self.index, self._row_of(trial.seed), self.options)
         scorer.passing = scorer.passing & self._allowed(trial)
-        return [row for (_, _, row), _ in Selection(scorer.plan, query).first(count, [scorer])]
+        picks = Selection(scorer.plan, query).first(count, [scorer])
+        return list(picks.found["row"].tolist())
 
     def hits(self, trial: Trial, weights: RankingWeights) -> list[str]:
         scorer = self.scorer(trial, self.plan(weights))

@@ -9,7 +9,7 @@ import time
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ from lookalike.engine.fields import KINDS
 from lookalike.engine.marks import key_of
 from lookalike.engine.model import Model
 from lookalike.engine.segment import Segment
+from lookalike.search import picking
 from lookalike.search.parts import Memo, Part
 
 # Each part costs a query some microseconds, and joining two this small costs a write little.
@@ -110,6 +111,10 @@ class Index:
     def starts(self) -> list[int]:
         """The first row of each part, and then the number of rows."""
         return [0, *accumulate(part.size for part in self.parts)]
+
+    @cached_property
+    def stored(self) -> picking.Parts:
+        return reduce(picking.with_part, [part.stored for part in self.parts], None)
 
     @property
     def unfitted(self) -> int:

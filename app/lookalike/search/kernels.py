@@ -4,16 +4,15 @@ They share one file because Numba's cache notices a change only in a loop's own 
 row of some `Signals`, and `shares` has an entry for each dense signal and then each sparse one.
 """
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from lookalike.compiled import Loop, compiled
+from lookalike.compiled import inner_loop, query_loop
 from lookalike.engine.arrays import Array
 from lookalike.engine.encodings import VECTOR_UNIT, WEIGHT_UNIT, Signals
 
@@ -30,9 +29,6 @@ _SLOT_BITS = 12
 _LINE_BYTES = 64
 _VECTORS_AHEAD = 16
 _FEATURES_AHEAD = 4
-
-# Loops that only loops call. Wrappers for Python would double the time that compiling takes.
-_inner = partial(njit, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Lookups(NamedTuple):
@@ -61,11 +57,6 @@ class Budget(NamedTuple):
     least_estimate: float
 
 
-def _compiled(loop: Loop) -> Loop:
-    """They keep the interpreter's lock: winning it back would take longer than they do."""
-    return compiled(loop, nogil=False, no_cfunc_wrapper=True)
-
-
 @intrinsic
 def _prefetch(_: Any, address: Any) -> Any:
     """Ask for a line of memory. Rows lie far apart, and waiting for each is most of the cost."""
@@ -80,14 +71,14 @@ def _prefetch(_: Any, address: Any) -> Any:
     return types.void(types.uintp), build
 
 
-@_inner(forceinline=True)
+@inner_loop(forceinline=True)
 def _prefetch_row(matrix: Array, row: int) -> None:
     start = np.uintp(matrix.ctypes.data) + np.uintp(row) * np.uintp(matrix.strides[0])
     for offset in range(0, matrix.strides[0], _LINE_BYTES):
         _prefetch(start + np.uintp(offset))  # type: ignore[call-arg]  # Numba adds the first.
 
 
-@_inner(forceinline=True)
+@inner_loop(forceinline=True)
 def _dot(vectors: Array, row: int, vector: Array) -> Any:
     """Both are of length 127, so the product fits in 16 bits, which doubles the speed."""
     total = np.int16(0)
@@ -96,7 +87,7 @@ def _dot(vectors: Array, row: int, vector: Array) -> Any:
     return total
 
 
-@_inner(forceinline=True)
+@inner_loop(forceinline=True)
 def _factor(classes: Array, row: int, tables: Arrays) -> Any:
     factor = np.float32(1)
     for preference in range(len(tables)):
@@ -104,7 +95,7 @@ def _factor(classes: Array, row: int, tables: Arrays) -> Any:
     return factor
 
 
-@_compiled
+@query_loop
 def related_rows(
     signals: Signals,
     lookups: Lookups,
@@ -143,7 +134,7 @@ def related_rows(
     return scores[:count], likeness[:count], related[:count]
 
 
-@_inner
+@inner_loop
 def _candidates(
     signals: Signals,
     lookups: Lookups,
@@ -216,7 +207,7 @@ def _candidates(
     return _sifted(rows, scores, budget.pool, cuts[1:])
 
 
-@_inner
+@inner_loop
 def _add_postings(
     lookups: Lookups,
     number: int,
@@ -271,7 +262,7 @@ def _add_postings(
     return int(np.int64(listed))
 
 
-@_inner
+@inner_loop
 def _likest_first(cell_likeness: Array) -> Array:
     # A counting sort, by likeness from 1 down to -1.
     bins = np.empty(len(cell_likeness), np.uint32)
@@ -288,7 +279,7 @@ def _likest_first(cell_likeness: Array) -> Array:
     return order
 
 
-@_inner
+@inner_loop
 def _sifted(rows: Array, scores: Array, most: int, cut: Array) -> Array:
     """The rows whose scores reach `cut[0]`, which first rises until `most` or a few more do.
 
@@ -314,14 +305,14 @@ def _sifted(rows: Array, scores: Array, most: int, cut: Array) -> Array:
     return rows[:kept]
 
 
-@_compiled
+@query_loop
 def similarities(
     signals: Signals, rows: Array, seed: Signals, seed_row: int, shares: Array
 ) -> Array:
     return _similarities(signals, rows, seed, seed_row, shares)
 
 
-@_inner
+@inner_loop
 def _similarities(
     signals: Signals, rows: Array, seed: Signals, seed_row: int, shares: Array
 ) -> Array:
@@ -352,12 +343,12 @@ def _similarities(
     return sums
 
 
-@_inner(forceinline=True)
+@inner_loop(forceinline=True)
 def _slot(feature: Any, multiplier: Any) -> Any:
     return np.uint32(np.uint32(feature * multiplier) >> np.uint32(32 - _SLOT_BITS))
 
 
-@_inner
+@inner_loop
 def _lay_out(features: Array, weights: Array) -> tuple[Array, Any]:
     """A hash table of features with their weights in the lowest byte, and its multiplier.
 
@@ -379,7 +370,7 @@ def _lay_out(features: Array, weights: Array) -> tuple[Array, Any]:
     return slots, multiplier
 
 
-@_inner
+@inner_loop
 def _feature_products(
     features: Array, weights: Array, rows: Array, seed_features: Array, seed_weights: Array
 ) -> Array:
@@ -401,10 +392,30 @@ def _feature_products(
     return products
 
 
-@_compiled
+@query_loop
 def factors_at(rows: Array, classes: Array, tables: Arrays) -> Array:
     """The product of the preferences' factors for each row."""
     factors = np.empty(len(rows))
     for position, row in enumerate(rows):
         factors[position] = _factor(classes, row, tables)
     return factors
+
+
+@query_loop
+def least_squares(origins: Array, points: Array, owners: Array) -> Array:
+    """For each owner, the squared distance from the nearest origin to the nearest of its points.
+
+    `points` is axes × points, with the first of each owner in order, and then the `owners`' others.
+    """
+    squares = np.full(points.shape[1], np.inf, np.float32)
+    xs, ys, zs = points[0], points[1], points[2]
+    for origin in origins:
+        x, y, z = origin[0], origin[1], origin[2]
+        for at in range(len(squares)):
+            across, along, up = xs[at] - x, ys[at] - y, zs[at] - z
+            square = across * across + along * along + up * up
+            squares[at] = square if square < squares[at] else squares[at]
+    firsts, others = squares[: len(squares) - len(owners)], squares[len(squares) - len(owners) :]
+    for at, owner in enumerate(owners):
+        firsts[owner] = others[at] if others[at] < firsts[owner] else firsts[owner]
+    return firsts

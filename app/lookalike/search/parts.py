@@ -18,11 +18,9 @@ from lookalike.engine.marks import MARKS
 from lookalike.engine.segment import Segment
 from lookalike.engine.sites import Point, Sites
 from lookalike.search.kernels import Lookups
-from lookalike.text.fingerprints import BINS
+from lookalike.search.picking import Stored
 
 Value = TypeVar("Value")
-
-_FINGERPRINT_OFFSET = (MARKS.fields or {})["fingerprint"][1]
 
 # What each of the facts holds, whether or not a document has it.
 FACT_KINDS = {
@@ -77,14 +75,11 @@ class _Points(dict[int, tuple[Point, ...]]):
 class Rows:
     """What a query reads of single rows. Indexing a view is several times as quick as an array."""
 
-    company: memoryview
-    job: memoryview
     text_words: memoryview
     cluster: memoryview
     site: memoryview
     level: memoryview  # the codes of the facts
     places: memoryview
-    _marks: memoryview
     _id_keys: memoryview
     _id_key_rows: memoryview
 
@@ -92,14 +87,11 @@ class Rows:
     def of(cls, part: "Part") -> Self:
         facts = part.corpus.facts
         return cls(
-            company=part.mark("company").data,
-            job=part.mark("job").data,
             text_words=part.mark("text_words").data,
             cluster=part.segment.clusters.data,
             site=part.segment.sites.codes.data,
             level=facts["level"].codes.data,
             places=facts["places"].codes.data,
-            _marks=part.corpus.marks.view(np.uint8).data,
             _id_keys=part.segment.id_keys.data,
             _id_key_rows=part.segment.id_key_rows.data,
         )
@@ -108,10 +100,6 @@ class Rows:
         position = bisect_left(self._id_keys, key)
         is_found = position < len(self._id_keys) and self._id_keys[position] == key
         return self._id_key_rows[position] if is_found else None
-
-    def fingerprint(self, row: int) -> bytes:
-        start = row * MARKS.itemsize + _FINGERPRINT_OFFSET
-        return bytes(self._marks[start : start + BINS])
 
 
 class Part:
@@ -161,6 +149,21 @@ class Part:
             estimates=np.zeros(self.size, np.float32),
             listed=np.zeros(self.size + 1, np.uint32),
             scores=np.zeros(self.size + 1, np.float32),
+        )
+
+    @cached_property
+    def stored(self) -> Stored:
+        corpus, sites = self.corpus, self.segment.sites
+        return Stored(
+            marks=read_only(corpus.marks.view(MARKS), MARKS),
+            clusters=read_only(self.segment.clusters, np.int32),
+            places=read_only(corpus.facts["places"].codes, np.int32),
+            point_starts=read_only(sites.point_starts, np.int64),
+            points=read_only(sites.points, np.float64),
+            ids=read_only(corpus.ids.buffer, np.uint8),
+            id_offsets=read_only(corpus.ids.offsets, np.int64),
+            cards=read_only(corpus.cards.buffer, np.uint8),
+            card_offsets=read_only(corpus.cards.offsets, np.int64),
         )
 
     @cached_property

@@ -1,14 +1,12 @@
 """Distances between documents and points."""
 
-import math
 import re
 from collections.abc import Sequence
-from itertools import product, starmap
 
 import numpy as np
 
 from lookalike.engine.arrays import Array
-from lookalike.engine.sites import Point, chord_of, km_of, point_at
+from lookalike.engine.sites import Point, chord_of, point_at
 from lookalike.errors import InvalidInput
 from lookalike.facts.place import find_place
 from lookalike.search.index import Index
@@ -36,17 +34,6 @@ def origin(index: Index, near: str) -> Point:
             "unknown_place",
         )
     return point_at(place.lat, place.lon)
-
-
-def distance_km(origins: Sequence[Point], points: Sequence[Point]) -> float | None:
-    """Between the nearest two, to a tenth."""
-    if not origins or not points:
-        return None
-    if len(origins) == len(points) == 1:
-        chord = math.dist(origins[0], points[0])
-    else:
-        chord = min(starmap(math.dist, product(origins, points)))
-    return int(km_of(chord) * 10 + 0.5) / 10
 
 
 def within(index: Index, origins: Sequence[Point], radius_km: float) -> Array:

@@ -15,8 +15,9 @@ import numpy as np
 
 from lookalike.engine.arrays import Array
 from lookalike.engine.params import Preferences as Strengths
-from lookalike.engine.sites import EARTH_RADIUS_KM, EVERYWHERE, NOWHERE, Point
+from lookalike.engine.sites import EARTH_RADIUS_KM, NOWHERE, Point, Sites
 from lookalike.facts.level import LEVELS
+from lookalike.search import kernels
 from lookalike.search.filters import condition_mask
 from lookalike.search.index import Index
 from lookalike.search.likeness import tightness
@@ -106,13 +107,11 @@ class Near(Preference):
         nearness = np.ones(len(sites.site_starts) + 2, np.float32)
         if not origins or not len(sites.site_starts):
             return nearness
-        gaps = np.array(origins, np.float32)[:, :, None] - sites.site_points
-        squares = np.einsum("oap,oap->op", gaps, gaps).min(axis=0)
-        if len(squares) > len(sites.site_starts):
-            squares = np.minimum.reduceat(squares, sites.site_starts)
-        squares[squares < (_SAME_PLACE_KM / EARTH_RADIUS_KM) ** 2] = 0
+        points, owners = part.memo.get("site points", lambda: _firsts_ahead(sites))
+        squares = kernels.least_squares(np.array(origins, np.float32), points, owners)
+        squares *= squares >= (_SAME_PLACE_KM / EARTH_RADIUS_KM) ** 2
         nearness[2:] = 1 / (1 + squares * (EARTH_RADIUS_KM / self.strengths.distance_km) ** 2)
-        nearness[[NOWHERE, EVERYWHERE]] = self.strengths.unknown_place_fit, 1
+        nearness[NOWHERE] = self.strengths.unknown_place_fit
         kept = (1 - self.strengths.place) ** (1 + brevity * self.strengths.place_for_titles)
         return _scaled(nearness, 1 - kept)
 
@@ -233,6 +232,13 @@ class Tables:
 def _scaled(fit: Array, strength: float) -> Array:
     """From a fit between 0 and 1, a factor between 1 - strength and 1."""
     return np.asarray(1 - strength * (1 - fit))
+
+
+def _firsts_ahead(sites: Sites) -> tuple[Array, Array]:
+    """The sites' points as `kernels.least_squares` takes them."""
+    others = np.delete(np.arange(sites.site_points.shape[1]), sites.site_starts)
+    points = sites.site_points.take(np.append(sites.site_starts, others), axis=1)
+    return points, (np.searchsorted(sites.site_starts, others) - 1).astype(np.uint32)
 
 
 def _days(part: Part) -> tuple[Array, Array]:

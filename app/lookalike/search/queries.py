@@ -21,7 +21,7 @@ _Example = int | Document  # a row, or a document of another collection
 def for_row(index: Index, row: int, options: Options, seen: Sequence[str] = ()) -> Query:
     """`seen` holds more ids to exclude."""
     excluded = _excluded(index, options, seen)
-    return Query([Seed.at(index, row)], given=[row], excluded=excluded, wording=index.id_at(row))
+    return Query([Seed.at(index, row)], given=[row], excluded=excluded, wording=row)
 
 
 def for_draft(

@@ -1,30 +1,30 @@
 """A search, from top to bottom."""
 
-import math
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+from operator import itemgetter
 
 import orjson
 
 from lookalike.documents import Document
 from lookalike.engine.analyser import values_at
 from lookalike.engine.clusters import Reader
-from lookalike.search import alerts, places, reasons
+from lookalike.search import alerts, picking, reasons
 from lookalike.search.hits import Hit, Hits
 from lookalike.search.index import Index
 from lookalike.search.options import Options
 from lookalike.search.plan import Context, Plan
 from lookalike.search.scoring import Scorer
-from lookalike.search.selection import Pick, Query, Selection
+from lookalike.search.selection import Picks, Query, Selection
 from lookalike.search.summary import summarise
-
-_STEP = 1e-6
 
 
 def search(index: Index, query: Query, options: Options, context: Context, read: Reader) -> Hits:
     """`read` fetches whole documents, and is called only if `reads_documents`."""
     plan = Plan.of(index, options, context)
 
-    def pick(plan: Plan, count: int) -> list[Pick]:
+    def pick(plan: Plan, count: int) -> Picks:
         # Each scorer runs candidates, likeness and preferences for one seed.
         scorers[:] = [Scorer(plan, seed, query.dislikes) for seed in query.seeds]
         return Selection(plan, query).first(count, scorers)
@@ -35,26 +35,24 @@ def search(index: Index, query: Query, options: Options, context: Context, read:
     else:
         plan, picks = alerts.earliest(plan, pick)
 
-    found = _hits(plan, picks)
-    hits = Hits(found[options.offset :])
+    shown = picks.between(options.offset) if options.offset else picks
+    hits = _hits(plan, shown)
     hits.cursor = plan.cursor
     hits.warnings = _warnings(plan, scorers) or None
     if scorers:
         hits.cluster = index.cluster_ids[scorers[0].seed.cluster]
-        hits.widened = options.scope == "auto" and any(
-            scorer and hit.cluster != index.cluster_ids[scorer.seed.cluster]
-            for hit, (_, scorer) in zip(found, picks, strict=True)
-        )
+        hits.widened = options.scope == "auto" and any(picks.found["is_outside"].tolist())
     if options.summary:
         close = pick(plan, plan.params.likeness.summary_neighbours)
         hits.summary = summarise(plan, close)
     if _needs_long_fields(index, options):
-        documents = {each["id"]: each for each in read([hit.id for hit in hits])}
-        for hit in hits:
-            document = documents.get(hit.id) or index.card_at(hit.row)
-            hit.fields = _chosen_fields(plan, hit.row, document)
+        stored = {each["id"]: each for each in read([hit.id for hit in hits])}
+        documents = [stored.get(hit.id) or index.card_at(hit.row) for hit in hits]
+        chosen = _chosen_fields(plan, [hit.row for hit in hits], documents)
+        for hit, fields in zip(hits, chosen, strict=True):
+            hit.fields = fields
     if options.explain:
-        reasons.explain(plan, hits, picks[options.offset :], _wording(query, hits, read))
+        reasons.explain(plan, hits, shown, _wording(index, query, hits, read))
     return hits
 
 
@@ -69,38 +67,43 @@ def _needs_long_fields(index: Index, options: Options) -> bool:
     return any(name in part.corpus.long_fields for name in names for part in index.parts)
 
 
-def _wording(query: Query, hits: Hits, read: Reader) -> list[Document]:
+def _wording(index: Index, query: Query, hits: Hits, read: Reader) -> list[Document]:
     """The documents whose spelling the shared terms take."""
     if isinstance(query.wording, dict):
         return [query.wording]
-    return read([query.wording] if query.wording else [hit.id for hit in hits])
+    return read([hit.id for hit in hits] if query.wording is None else [index.id_at(query.wording)])
 
 
-def _hits(plan: Plan, picks: Sequence[Pick]) -> list[Hit]:
-    index, hits = plan.index, list[Hit]()
-    locate, cluster_ids = index.locate, index.cluster_ids
-    earned, shown = math.inf, math.inf
-    for (score, similarity, row), scorer in picks:
-        # A hit that had to wait its turn scores just under the one before, so scores never rise.
-        if score != earned:
-            earned = score
-            shown = score if score < shown else max(round(shown - _STEP, 6), _STEP)
-        part, inner = locate(row)
-        card = orjson.loads(part.corpus.cards[inner])
-        cluster = cluster_ids[part.rows.cluster[inner]]
-        distance = None
-        if scorer is not None and scorer.seed.points and plan.shows_distance:
-            distance = places.distance_km(scorer.seed.points, part.points[part.rows.places[inner]])
-        fields = _chosen_fields(plan, row, card)
-        hits.append(Hit(card["id"], similarity, shown, cluster, distance, fields, row))
-    return hits
+def _hits(plan: Plan, picks: Picks) -> Hits:
+    if not picks.scorers:
+        return Hits()
+    cards = orjson.loads(picking.cards_of(plan.index.stored, picks.found).data)
+    rows, similarities, _, scores, clusters, _, distances = zip(*picks.found.tolist(), strict=True)
+    hits = map(
+        Hit,
+        map(itemgetter("id"), cards),
+        similarities,
+        scores,
+        map(plan.index.cluster_ids.__getitem__, clusters),
+        [km if km >= 0 else None for km in distances],
+        _chosen_fields(plan, rows, cards),
+        rows,
+    )
+    return Hits(hits)
 
 
-def _chosen_fields(plan: Plan, row: int, document: Document) -> Document:
-    if not plan.reaches_inside:
-        chosen = {name: document.get(name) for name in plan.fields}
-        is_flat = plan.access.fields is None or {dict, list}.isdisjoint(map(type, chosen.values()))
-        return chosen if is_flat else plan.access.visible(chosen)
+def _chosen_fields(plan: Plan, rows: Sequence[int], documents: list[Document]) -> list[Document]:
+    if plan.reaches_inside:
+        return list(map(partial(_fields_by_path, plan), rows, documents))
+    names = plan.fields
+    chosen = [dict(zip(names, map(each.get, names))) for each in documents]  # noqa: B905
+    if plan.access.fields is None:
+        return chosen
+    kinds = map(type, chain.from_iterable(map(dict.values, chosen)))
+    return chosen if {dict, list}.isdisjoint(kinds) else list(map(plan.access.visible, chosen))
+
+
+def _fields_by_path(plan: Plan, row: int, document: Document) -> Document:
     document = plan.access.visible(document | {"facts": plan.index.facts_at(row)})
     return {name: document.get(name, _inner_value(document, name)) for name in plan.fields}
 

@@ -15,20 +15,19 @@ from lookalike.search.index import Index
 from lookalike.search.plan import Plan
 from lookalike.search.scoring import Scorer
 from lookalike.search.seeds import Seed
-from lookalike.search.selection import Pick
+from lookalike.search.selection import Picks
 from lookalike.text.tokens import KIND_BITS, WORD, ngrams, with_kind
 
 SHARED_TERMS = 8
 _SPELT_CHARACTERS = 1_000_000  # of all the documents together
 
 
-def explain(
-    plan: Plan, hits: Sequence[Hit], picks: Sequence[Pick], documents: Sequence[Document]
-) -> None:
+def explain(plan: Plan, hits: Sequence[Hit], picks: Picks, documents: Sequence[Document]) -> None:
     """Fills in the hits' factors and shared terms. These are spelt as in `documents`."""
     index = plan.index
     shared = []
-    for hit, ((score, _, row), scorer) in zip(hits, picks, strict=True):
+    for hit, score, scorer in zip(hits, picks.found["score"].tolist(), picks.scorers, strict=True):
+        row = hit.row
         hit.factors = {} if scorer is None else _factors(scorer, row, hit.score / max(score, 1e-6))
         is_told = scorer is not None and plan.access.reads_words(index)
         shared.append(_shared_terms(Seed.at(index, row), scorer.seed) if scorer and is_told else {})

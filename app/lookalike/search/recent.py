@@ -7,15 +7,16 @@ import numpy as np
 from lookalike.engine.arrays import Array, turns_of
 from lookalike.search import places
 from lookalike.search.index import Index
+from lookalike.search.picking import Pool
 from lookalike.search.plan import Plan
-from lookalike.search.scoring import Scored, aversion
+from lookalike.search.scoring import aversion
 from lookalike.search.seeds import Seed
 
 _BATCH_ROWS = 2000
 _TOO_DISLIKED = 0.3
 
 
-def recent_rows(plan: Plan, dislikes: Sequence[Seed]) -> Iterator[Scored]:
+def recent_pools(plan: Plan, dislikes: Sequence[Seed]) -> Iterator[Pool]:
     """The newest row of each cluster, then the second newest, and so on.
 
     Rows near the origin come first, and disliked kinds last. Scores only give the order.
@@ -36,8 +37,9 @@ def recent_rows(plan: Plan, dislikes: Sequence[Seed]) -> Iterator[Scored]:
             inside = np.flatnonzero((rows >= first) & (rows < first + part.size))
             disliked = aversion(plan, dislikes, part, (rows[inside] - first).astype(np.uint32))
             turns[inside[disliked >= _TOO_DISLIKED]] += 2 * _BATCH_ROWS
-        for position, row in enumerate(rows[np.argsort(turns, kind="stable")].tolist(), start):
-            yield round(1 / (position + 2), 6), 0.0, row
+        rows = rows[np.argsort(turns, kind="stable")].astype(np.uint32)
+        scores = np.round(1 / (np.arange(len(rows)) + start + 2), 6)
+        yield Pool(scores, np.zeros(len(rows)), rows, len(rows))
 
 
 def _newest_first(index: Index) -> Array:

@@ -1,28 +1,26 @@
 """Finding the same ad again."""
 
-import numpy as np
-
 from lookalike.engine.arrays import Array
 from lookalike.search.index import Index
+from lookalike.search.picking import are_reposts
 from lookalike.search.seeds import Identity
-from lookalike.text.fingerprints import same_text
 
 
 def identity_at(index: Index, row: int) -> Identity:
     part, row = index.locate(row)
-    return part.rows.job[row], part.rows.fingerprint(row)
+    return part.stored.marks[row : row + 1]
 
 
 def reposts_of(index: Index, identity: Identity, mask: Array) -> list[int]:
     """Those of the masked rows that are the same ad, the ad's own row among them."""
-    job, fingerprint = identity
+    original, job = identity.copy(), identity["job"][0]
     found: list[int] = []
     for part, start in zip(index.parts, index.starts, strict=False):
         jobs, rows = part.jobs
-        span = slice(jobs.searchsorted(np.uint64(job)), jobs.searchsorted(np.uint64(job), "right"))
-        alike = rows[span] + start
-        found += alike[mask[alike]].tolist()
-    return [row for row in found if same_text(fingerprint, identity_at(index, row)[1])]
+        alike = rows[jobs.searchsorted(job) : jobs.searchsorted(job, "right")]
+        alike = alike[mask[alike + start]]
+        found += (alike[are_reposts(part.stored.marks[alike], original)] + start).tolist()
+    return found
 
 
 def reposts_an_earlier(index: Index, row: int, earlier: Array) -> bool:

@@ -1,11 +1,11 @@
-"""Stages 1 to 3 for one seed: rows in the order of their scores, as far as they are asked for.
+"""Stages 1 to 3 for one seed: pools of scored rows, as far as they are asked for.
 
-The order never depends on how many rows are taken, so pages have neither gaps nor repeats.
+They never depend on how many rows are taken, so pages have neither gaps nor repeats.
 """
 
-import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,12 +14,12 @@ from lookalike.search import kernels, places
 from lookalike.search.candidates import budgets
 from lookalike.search.likeness import shares_for, similarities
 from lookalike.search.parts import Part
+from lookalike.search.picking import Pool
 from lookalike.search.plan import Plan
 from lookalike.search.relatedness import SearchRules, is_search, least_similarity
 from lookalike.search.seeds import Seed
 
-Scored = tuple[float, float, int]  # a score, a similarity and a row
-_Pool = tuple[Array, Array, Array]  # the same for each related candidate of one round
+_Related = tuple[Array, Array, Array]  # scores, similarities and rows
 
 _MOST_ROUNDS = 5
 _DECIMALS = 6
@@ -53,37 +53,31 @@ class Scorer:
         self._mix = mix
         self._rules = SearchRules(plan, seed, mix.shares, mix.least) if mix.is_search else None
 
-    def best_first(self, barred_companies: Collection[int] = ()) -> Iterator[Scored]:
-        """A row may come twice. Companies barred meanwhile are passed over in later rounds."""
+    def pools(self, full_companies: Callable[[], Collection[int]]) -> Iterator[Pool]:
+        """One for each round, so a row may come twice. Later rounds pass over full companies."""
         params, passing = self.plan.params.candidates, self.passing
         for reach in self._mix.reaches:
-            pool, is_whole = self._pool(passing, reach)
-            size = len(pool[0])
-            is_last = is_whole or size < reach * params.fewest_related
-            yield from self._in_order(pool, size if is_last else min(size, reach * params.trusted))
+            # A later part's rows must make the cuts that the earlier ones have set.
+            cuts = np.zeros(2, np.float32)
+            scores, likeness, rows = self._related(passing, reach, cuts)
+            is_last = len(rows) < reach * params.fewest_related or not any(cuts.data)
+            yield Pool(scores, likeness, rows, len(rows) if is_last else reach * params.trusted)
             if is_last:
                 return
-            if barred_companies:
-                passing = self.passing & ~_of_companies(self.plan, barred_companies)
+            if companies := full_companies():
+                passing = self.passing & ~_of_companies(self.plan, companies)
 
-    def _pool(self, passing: Array, reach: int) -> tuple[_Pool, bool]:
-        """Also whether no more are to be found."""
-        # A later part's rows must make the cuts that the earlier ones have set.
-        cuts = np.zeros(2, np.float32)
-        parts = len(self.tables)
-        if parts == 1:
-            pool = self._pool_of_part(0, passing, reach, cuts)
-        else:
-            pools = []
-            for number, start in enumerate(self.plan.index.starts[:parts]):
-                own = passing[start : self.plan.index.starts[number + 1]]
-                scores, likeness, rows = self._pool_of_part(number, own, reach, cuts)
-                pools.append((scores, likeness, rows + start))
-            scores, likeness, rows = map(np.concatenate, zip(*pools, strict=True))
-            pool = scores, likeness, rows
-        return pool, not any(cuts.data)
+    def _related(self, passing: Array, reach: int, cuts: Array) -> _Related:
+        if len(self.tables) == 1:
+            return self._related_in_part(0, passing, reach, cuts)
+        found = []
+        for number, (start, end) in enumerate(pairwise(self.plan.index.starts)):
+            scores, likeness, rows = self._related_in_part(number, passing[start:end], reach, cuts)
+            found.append((scores, likeness, rows + start if start else rows))
+        scores, likeness, rows = map(np.concatenate, zip(*found, strict=True))
+        return scores, likeness, rows
 
-    def _pool_of_part(self, number: int, passing: Array, reach: int, cuts: Array) -> _Pool:
+    def _related_in_part(self, number: int, passing: Array, reach: int, cuts: Array) -> _Related:
         seed, mix, rules = self.seed, self._mix, self._rules
         tables = self.plan.tables[number]
         part = tables.part
@@ -109,29 +103,6 @@ class Scorer:
 
     def dislike_factors(self, part: Part, rows: Array) -> Array:
         return 1 - self.plan.strengths.dislike * aversion(self.plan, self.dislikes, part, rows)
-
-    def _in_order(self, pool: _Pool, most: int) -> Iterator[Scored]:
-        """About `most` of the best: a tie is never cut."""
-        order = pool[0].argsort().data[::-1]
-        scores, likeness, rows = pool[0].data, pool[1].data, pool[2].data
-        start, size = 0, len(order)
-        while start < most:
-            first, end = order[start], start + 1
-            score = scores[first]
-            while end < size and scores[order[end]] == score:
-                end += 1
-            if end == start + 1:
-                yield score, likeness[first], rows[first]
-            else:
-                for tied in sorted(order[start:end], key=lambda at: self._tie_break(rows[at])):
-                    yield score, likeness[tied], rows[tied]
-            start = end
-
-    def _tie_break(self, row: int) -> tuple[float, bytes]:
-        """The newer first, and then by id."""
-        part, row = self.plan.index.locate(row)
-        posted = part.mark("posted_at").item(row)
-        return math.inf if math.isnan(posted) else -posted, part.corpus.ids[row]
 
     def _passing(self) -> Array:
         plan, options = self.plan, self.plan.options

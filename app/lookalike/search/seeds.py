@@ -13,7 +13,7 @@ from lookalike.engine.meanings import SIGNAL, meaning_of
 from lookalike.engine.sites import EVERYWHERE, Point, point_at
 from lookalike.search.index import Index
 
-Identity = tuple[int, bytes]  # a document's `job` mark and its fingerprint
+Identity = Array  # of one document's marks, which tell its reposts
 
 
 @dataclass(slots=True)
@@ -52,7 +52,7 @@ class Seed:
             part.points[rows.places[row]],
             rows.site[row] == EVERYWHERE,
             part.corpus.facts["level"].decoded[rows.level[row]],
-            (rows.job[row], rows.fingerprint(row)),
+            part.stored.marks[row : row + 1],
         )
 
     @classmethod
@@ -74,7 +74,7 @@ class Seed:
                 [point_at(place["lat"], place["lon"]) for place in facts["places"] or ()],
                 bool(facts["remote"]),
                 facts["level"],
-                (int(marks["job"]), marks["fingerprint"].tobytes()),
+                corpus.marks[row : row + 1],
             )
             seeds.append(seed)
         return seeds

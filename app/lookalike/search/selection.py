@@ -3,22 +3,28 @@
 It has no reposts, no company filling it, and something for each interest.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
 
 from lookalike.documents import Document
 from lookalike.engine.arrays import Array
 from lookalike.engine.fields import fold
+from lookalike.engine.marks import MARKS
+from lookalike.search import picking
+from lookalike.search.picking import PICK, Pool, Rules
 from lookalike.search.plan import Plan
-from lookalike.search.recent import recent_rows
-from lookalike.search.reposts import identity_at, reposts_an_earlier
-from lookalike.search.scoring import Scored, Scorer
+from lookalike.search.recent import recent_pools
+from lookalike.search.reposts import reposts_an_earlier
+from lookalike.search.scoring import Scorer
 from lookalike.search.seeds import Identity, Seed
 from lookalike.search.values import as_text, values_of
-from lookalike.text.fingerprints import same_text
 
-Pick = tuple[Scored, Scorer | None]  # with the scorer of the seed that found it
+_NO_DRAFTS = np.zeros(0, MARKS)
+_NO_POINTS = np.zeros((0, 3))
 
 
 @dataclass(slots=True)
@@ -28,79 +34,125 @@ class Query:
     given: Sequence[int] = ()  # rows that are no hits; nor are their reposts, under `collapse`
     excluded: Sequence[int] = ()  # rows that are no hits, nor are their reposts
     drafts: Sequence[Identity] = ()  # of given documents that have no row
-    wording: Document | str | None = None  # the only seed, or its id, to spell terms as it does
+    wording: Document | int | None = None  # the only seed, or its row, to spell terms as it does
     or_else_recent: bool = False  # if the seeds find nothing
     missing: list[str] = field(default_factory=list)  # ids that were given and not found
+
+
+class Picks(NamedTuple):
+    found: Array  # of `PICK`, in the order of the list
+    scorers: list[Scorer | None]  # for each, that of the seed that found it
+
+    def between(self, start: int, end: int | None = None) -> "Picks":
+        return Picks(self.found[start:end], self.scorers[start:end])
+
+
+_Round = tuple[Pool, Array, int]  # a pool, its order by rising score, and the company cap for it
+
+
+@dataclass(slots=True)
+class _Stream:
+    """The rows that one seed offers."""
+
+    scorer: Scorer | None
+    rounds: Iterator[_Round]
+    round: _Round | None = None
+    left: int = 0  # of its pool's rows
 
 
 class Selection:
     def __init__(self, plan: Plan, query: Query) -> None:
         self._plan, self._query = plan, query
-        index, options = plan.index, plan.options
-        self._settled = {*query.given, *query.excluded}
-        # The fingerprints of the documents whose reposts are left out, by their `job` mark.
-        self._originals: dict[int, list[bytes]] = {}
-        originals = [identity_at(index, row) for row in query.excluded]
-        if options.collapse:
-            originals += [*query.drafts, *(identity_at(index, row) for row in query.given)]
-        for job, fingerprint in originals:
-            self._originals.setdefault(job, []).append(fingerprint)
-        self._company_hits: dict[int, int] = {}
-        self._full_companies: set[int] = set()
+        collapse = plan.options.collapse
+        self._rules = Rules(
+            np.array([*query.given, *query.excluded], np.int64),
+            0 if collapse else len(query.given),
+            np.concatenate(query.drafts) if query.drafts and collapse else _NO_DRAFTS,
+            collapse,
+        )
+        self._has_vetoes = bool(plan.options.distinct) or (plan.earlier is not None and collapse)
         self._shown_values: set[tuple[str, ...]] = set()
+        self._scorers: list[Scorer | None] = []  # one for each pick so far
 
-    def first(self, count: int, scorers: Sequence[Scorer]) -> list[Pick]:
-        streams = [self._capped(scorer.best_first, scorer) for scorer in scorers]
+    def first(self, count: int, scorers: Sequence[Scorer]) -> Picks:
+        found = np.empty(count, PICK)
+        streams = [_Stream(scorer, self._rounds(scorer.pools, found)) for scorer in scorers]
         if len(streams) == 1:
-            picks = list(islice(streams[0], count))
+            self._fill(found, count, streams[0])
         else:
-            picks = _share_seats(streams, [scorer.seed.weight for scorer in scorers], count)
-        if not picks and self._query.or_else_recent:
-            recent = self._capped(lambda _: recent_rows(self._plan, self._query.dislikes), None)
-            picks = list(islice(recent, count))
-        return picks
+            self._share_seats(found, streams, [scorer.seed.weight for scorer in scorers])
+        if not self._scorers and self._query.or_else_recent:
+            rounds = self._rounds(lambda _: recent_pools(self._plan, self._query.dislikes), found)
+            self._fill(found, count, _Stream(None, rounds))
+        return Picks(found[: len(self._scorers)], self._scorers)
 
-    def _capped(
-        self, scored: Callable[[Collection[int]], Iterator[Scored]], scorer: Scorer | None
-    ) -> Iterator[Pick]:
+    def _rounds(
+        self, pools: Callable[[Callable[[], Collection[int]]], Iterator[Pool]], found: Array
+    ) -> Iterator[_Round]:
         """Companies that have had their share come again only when nobody else is left."""
-        locate, settled = self._plan.index.locate, self._settled
-        # The set of full companies grows while the first pass is read.
-        for barred in (self._full_companies, ()):
-            for each in scored(barred):
-                row = each[2]
-                part, inner = locate(row)
-                company = part.rows.company[inner]
-                if company not in barred and row not in settled:
-                    settled.add(row)
-                    if self._take(row, company, part.rows.job[inner], part.rows.fingerprint(inner)):
-                        yield each, scorer
-            if not self._full_companies:
+        plan, cap = self._plan, self._plan.options.per_company
+
+        def full_companies() -> list[int]:
+            places = map(plan.index.locate, found["row"][: len(self._scorers)].tolist())
+            hits = Counter(part.corpus.marks["company"].item(row) for part, row in places)
+            return [company for company in hits if company and 0 < cap <= hits[company]]
+
+        for pool in pools(full_companies):
+            yield pool, pool.scores.argsort(), cap
+        if full_companies():
+            for pool in pools(list):
+                yield pool, pool.scores.argsort(), 0
+
+    def _share_seats(self, found: Array, streams: list[_Stream], weights: list[float]) -> None:
+        """Seeds share the list by their weights, as parties share seats by Sainte-Laguë's rule."""
+        seats = dict.fromkeys(range(len(streams)), 0)
+        while seats and (count := len(self._scorers)) < len(found):
+            turn = max(seats, key=lambda stream: weights[stream] / (2 * seats[stream] + 1))
+            seats[turn] += 1
+            self._fill(found, count + 1, streams[turn])
+            if len(self._scorers) == count:
+                del seats[turn]
+
+    def _fill(self, found: Array, wanted: int, stream: _Stream) -> None:
+        """Until this many are picked, or the stream runs dry."""
+        scorer, cluster, origins = stream.scorer, -1, _NO_POINTS
+        if scorer is not None:
+            cluster = scorer.seed.cluster
+            if scorer.seed.points and self._plan.shows_distance:
+                origins = np.array(scorer.seed.points)
+        while (count := len(self._scorers)) < wanted:
+            if not stream.left:
+                stream.round = next(stream.rounds, None)
+                stream.left = len(stream.round[0].rows) if stream.round else 0
+            if stream.round is None:
                 return
+            pool, order, cap = stream.round
+            stream.left, reached = picking.pick(
+                self._plan.index.stored,
+                pool,
+                order,
+                stream.left,
+                found,
+                count,
+                count + 1 if self._has_vetoes else wanted,
+                self._rules,
+                cap,
+                cluster,
+                origins,
+            )
+            if self._has_vetoes and reached > count and self._vetoes(found["row"].item(count)):
+                continue
+            self._scorers += [scorer] * (reached - count)
 
-    def _take(self, row: int, company: int, job: int, fingerprint: bytes) -> bool:
-        """Whether the row may be the next hit. If so, it counts against those after it."""
-        plan, options = self._plan, self._plan.options
-        for original in self._originals.get(job, ()):
-            if same_text(fingerprint, original):
-                return False
-        if plan.earlier is not None and options.collapse and self._is_old_news(row, plan.earlier):
-            return False
-        if options.distinct and not self._is_distinct(row):
-            return False
-        if options.collapse:
-            self._originals.setdefault(job, []).append(fingerprint)
-        if company and options.per_company:
-            hits = self._company_hits[company] = self._company_hits.get(company, 0) + 1
-            if hits == options.per_company:
-                self._full_companies.add(company)
-        return True
-
-    def _is_old_news(self, row: int, earlier: Array) -> bool:
-        known = self._plan.old_news
-        if row not in known:
-            known[row] = reposts_an_earlier(self._plan.index, row, earlier)
-        return known[row]
+    def _vetoes(self, row: int) -> bool:
+        """By the rules that need more of a document than its marks."""
+        plan = self._plan
+        if plan.earlier is not None and plan.options.collapse:
+            if row not in plan.old_news:
+                plan.old_news[row] = reposts_an_earlier(plan.index, row, plan.earlier)
+            if plan.old_news[row]:
+                return True
+        return bool(plan.options.distinct) and not self._is_distinct(row)
 
     def _is_distinct(self, row: int) -> bool:
         """A row with none of the fields is like no other."""
@@ -111,17 +163,3 @@ class Selection:
         if any(values):
             self._shown_values.add(values)
         return True
-
-
-def _share_seats(streams: list[Iterator[Pick]], weights: list[float], count: int) -> list[Pick]:
-    """Seeds share the list by their weights, as parties share seats by the Sainte-Laguë method."""
-    seats = dict.fromkeys(range(len(streams)), 0)
-    picks: list[Pick] = []
-    while seats and len(picks) < count:
-        turn = max(seats, key=lambda stream: weights[stream] / (2 * seats[stream] + 1))
-        seats[turn] += 1
-        if (pick := next(streams[turn], None)) is None:
-            del seats[turn]
-        else:
-            picks.append(pick)
-    return picks

@@ -1,7 +1,6 @@
 """What a seed's close neighbours hold in some fields: a likely category, or a going rate."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,17 +8,16 @@ import numpy as np
 from lookalike.engine.fields import NUMBER, fold, measure
 from lookalike.search.filters import CURRENCY, PAY_AMOUNTS
 from lookalike.search.plan import Plan
-from lookalike.search.selection import Pick
+from lookalike.search.selection import Picks
 from lookalike.search.values import as_text, values_of
 
 MOST_VALUES = 10
 
 
-def summarise(plan: Plan, neighbours: Sequence[Pick]) -> dict[str, Any]:
-    neighbours = [(scored, scorer) for scored, scorer in neighbours if scorer is not None]
-    best = max((similarity for (_, similarity, _), _ in neighbours), default=0)
-    least = best * plan.params.likeness.close_share
-    close = [(similarity, row) for (_, similarity, row), _ in neighbours if similarity >= least]
+def summarise(plan: Plan, neighbours: Picks) -> dict[str, Any]:
+    found = neighbours.found[[scorer is not None for scorer in neighbours.scorers]]
+    least = found["similarity"].max(initial=0) * plan.params.likeness.close_share
+    close = found[found["similarity"] >= least][["similarity", "row"]].tolist()
     # A closer neighbour says more.
     votes = [max(similarity, 1e-3) ** 2 for similarity, _ in close]
     summary = {}

@@ -27,7 +27,7 @@ from lookalike.logs import fields, log
 __all__ = ["Connection", "Database", "Stamp", "upsert"]
 
 # Asking the database on every request would cost much of the throughput. So a reader trusts its
-# last answer for this long, and a writer waits as long before it acknowledges: none is served stale.
+# last answer for this long, and a writer waits as long before it acknowledges: none is stale.
 SQLITE_TRUST_SECONDS = 0.001
 POSTGRES_TRUST_SECONDS = 0.005
 _BUSY_SECONDS = 120

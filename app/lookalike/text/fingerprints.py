@@ -1,6 +1,5 @@
 """Reposts: the same title words, and texts whose word triples mostly agree."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from lookalike.compiled import Array, compiled
 from lookalike.text.tokens import Terms, combine
 
 BINS = 128
-REPOST_OVERLAP = 0.7
 _NO_TRIPLE = np.uint32(0xFFFFFFFF)
 
 
@@ -32,13 +30,3 @@ def _keep_least(terms: Array, owners: Array, least: Array) -> None:
             triple = combine(triple, following)
         place = triple >> np.uint64(57)
         least[owner, place] = min(least[owner, place], np.uint32(triple >> np.uint64(25)))
-
-
-@partial(compiled, nogil=False)
-def same_text(first: bytes, second: bytes) -> bool:
-    """Whether two fingerprints show the Jaccard overlap of a repost."""
-    filled = agreeing = 0
-    for place in range(BINS):
-        filled += first[place] | second[place] != 0
-        agreeing += (first[place] == second[place]) & (first[place] != 0)
-    return agreeing >= REPOST_OVERLAP * filled
