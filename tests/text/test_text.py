@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
+from lookalike import Recommender
 from lookalike.documents import check_document
 from lookalike.engine.analyser import Analyser
 from lookalike.engine.corpus import Corpus
 from lookalike.errors import InvalidInput
-from lookalike.search.picking import are_reposts
 from lookalike.text.languages import LANGUAGES
 from lookalike.text.tokens import WORD, Tokeniser
 
@@ -88,9 +88,8 @@ def test_fingerprints_tell_light_edits_from_shared_boilerplate():
 
     ad, boilerplate = prose(200), prose(120)
     texts = [ad, f"{prose(8)} {ad}", f"{prose(80)} {boilerplate}", f"{prose(80)} {boilerplate}"]
-    marks = Corpus.of([{"id": "", "text": text} for text in texts], Analyser()).marks
-    assert are_reposts(marks, marks[:1]).tolist() == [True, True, False, False]
-    assert are_reposts(marks, marks[2:3]).tolist() == [False, False, True, False]
+    ads = [{"id": number, "title": "Chef", "text": text} for number, text in enumerate(texts)]
+    assert list(map(Recommender.fit(ads).reposts, range(4))) == [["1"], ["0"], [], []]
 
 
 _MARKUP = [

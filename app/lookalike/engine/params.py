@@ -93,22 +93,24 @@ class Candidates:
     """How much of a large collection a query looks at, in its first round."""
 
     cell_rows: int = 250
-    # Past this many rows, the cells and postings that are read grow with the square root.
+    # Past this many rows, all the numbers of rows and entries below grow with the square root.
     usual_rows: int = 100_000
     # Passing rows of the nearest cells.
-    scanned_rows: int = 6000
+    scanned_rows: int = 5500
     # Cells are made of words, so an encoder's neighbours lie in this many times more of them.
     scan_for_encoder: int = 4
     # Entries of the postings of the seed's terms and letters, heaviest first.
-    postings: int = 10_000
+    postings: int = 16_000
     # Of a row's heaviest features, the share that is entered in the postings.
     posted_share: float = 0.5
+    # Of the rows that only the postings give, this many of the likest are given their factors.
+    posted_rows: int = 800
     # Rows whose vectors are read.
-    shortlist: int = 1500
+    shortlist: int = 1400
     # Rows with like vectors also share features that the postings miss, so vectors count for more.
-    vector_stress: float = 1.3
+    vector_stress: float = 1.6
     # Rows that are scored in full.
-    pool: int = 288
+    pool: int = 256
     # Of the pool, this many of the best are safe from rows outside it.
     trusted: int = 96
     # A pool with fewer related rows has reached the end of them.

@@ -4,23 +4,27 @@ They come from the cells nearest to the seed's vector and from the postings of i
 `kernels` chooses among them by a rough similarity times their preferences' factors.
 """
 
-from lookalike.engine.params import Candidates
-from lookalike.search.index import Index
 from lookalike.search.kernels import Budget
+from lookalike.search.plan import Plan
 
 
-def budgets(index: Index, params: Candidates, reach: int, has_encoder: bool) -> list[Budget]:
-    """For each part. A small one holds few of the hits, and gets less."""
-    usual_rows = min(params.usual_rows, index.parts[0].size)
+def budgets(plan: Plan, reach: int, has_encoder: bool) -> list[Budget]:
+    """For each part. A small one holds few of the hits, and less of it is read."""
+    params, parts = plan.params.candidates, plan.index.parts
+    usual_rows = min(params.usual_rows, parts[0].size)
     for_encoder = params.scan_for_encoder if has_encoder else 1
     found = []
-    for part in index.parts:
+    for part in parts:
         breadth = reach * (part.size / usual_rows) ** 0.5
+        depth = max(breadth, reach)
+        # A boost can lift any related row to the top.
+        posted_rows = part.size if plan.options.boosts else int(depth * params.posted_rows)
         budget = Budget(
             scanned_rows=int(breadth * params.scanned_rows * for_encoder),
             postings=int(breadth * params.postings),
-            shortlist=int(max(breadth, reach) * params.shortlist * for_encoder),
-            pool=reach * params.pool,
+            posted_rows=posted_rows,
+            shortlist=int(depth * params.shortlist * for_encoder),
+            pool=int(depth * params.pool),
             vector_stress=params.vector_stress,
             least_estimate=params.least_estimate,
         )

@@ -144,6 +144,11 @@ class Index:
     def mark(self, name: str) -> Array:
         return self.column(lambda part: part.mark(name))
 
+    def rows_marked(self, name: str, value: int) -> Array:
+        """Dead ones too."""
+        pairs = zip(self.parts, self.starts, strict=False)
+        return np.concatenate([part.rows_marked(name, value) + start for part, start in pairs])
+
     def open(self) -> Open:
         """Worked out again only when the next document closes."""
         now = time.time()

@@ -51,6 +51,7 @@ class Budget(NamedTuple):
 
     scanned_rows: int
     postings: int
+    posted_rows: int
     shortlist: int
     pool: int
     vector_stress: float
@@ -180,14 +181,18 @@ def _candidates(
                 rows[listed] = row
                 scores[listed] = _factor(classes, row, tables) * (estimates[row] + likeness)
                 listed += np.uint64(1)
-    scanned = listed
+    # The other rows of the postings lie far apart, so only the likelier are given their factors.
+    others, other_scores, count = rows[listed:], scores[listed:], np.uint64(0)
     for row in posted:
-        rows[listed] = row
-        listed += np.uint64(not is_scanned[cells[row]])
-    for position in range(scanned, listed):
-        row = rows[position]
+        cell = cells[row]
+        others[count], other_scores[count] = row, estimates[row] + cell_likeness[cell]
+        count += np.uint64(not is_scanned[cell])
+    others = _sifted(others[:count], other_scores, budget.posted_rows, np.zeros(1, np.float32))
+    for position, row in enumerate(others):
+        _prefetch_row(classes, others[min(position + _VECTORS_AHEAD, len(others) - 1)])
         likeness = cell_likeness[cells[row]]
-        scores[position] = _factor(classes, row, tables) * (estimates[row] + likeness)
+        other_scores[position] = _factor(classes, row, tables) * (estimates[row] + likeness)
+    listed += np.uint64(len(others))
     rows = _sifted(rows[:listed], scores, budget.shortlist, cuts[:1])
 
     for position, row in enumerate(rows):

@@ -175,11 +175,16 @@ class Part:
         """For each code of the corpus's places."""
         return _Points(self.segment.sites)
 
-    @cached_property
-    def jobs(self) -> tuple[Array, Array]:
-        """The `job` marks in order, and their rows."""
-        order = np.argsort(self.mark("job"))
-        return self.mark("job")[order], order
+    def rows_marked(self, name: str, value: int) -> Array:
+        """The rows that have this hash as their mark of that name."""
+
+        def by_value() -> tuple[Array, Array]:
+            order = np.argsort(self.mark(name)).astype(np.int32)
+            return self.mark(name)[order], order
+
+        values, rows = self.memo.get(("by value", name), by_value)
+        wanted = np.uint64(value)
+        return rows[values.searchsorted(wanted) : values.searchsorted(wanted, "right")]
 
     def _table_of(self, field: str) -> tuple[Fields, Array | None]:
         """A fact's table has a row for each distinct value, so it comes with each row's code."""

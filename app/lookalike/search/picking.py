@@ -218,11 +218,11 @@ def _is_repost(marks: Any, original: Any) -> bool:
 
 
 @query_loop
-def are_reposts(marks: Array, original: Array) -> Array:
-    """For the marks of each document. `original` holds those of one."""
-    found = np.empty(len(marks), np.bool_)
-    for at in range(len(marks)):
-        found[at] = _is_repost(marks[at], original[0])
+def are_reposts(parts: Parts, rows: Array, original: Array) -> Array:
+    """For each row. `original` holds the marks of one document."""
+    found = np.empty(len(rows), np.bool_)
+    for at, row in enumerate(rows):
+        found[at] = _is_repost(_marks_at(parts, row), original[0])
     return found
 
 

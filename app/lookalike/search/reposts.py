@@ -13,14 +13,9 @@ def identity_at(index: Index, row: int) -> Identity:
 
 def reposts_of(index: Index, identity: Identity, mask: Array) -> list[int]:
     """Those of the masked rows that are the same ad, the ad's own row among them."""
-    original, job = identity.copy(), identity["job"][0]
-    found: list[int] = []
-    for part, start in zip(index.parts, index.starts, strict=False):
-        jobs, rows = part.jobs
-        alike = rows[jobs.searchsorted(job) : jobs.searchsorted(job, "right")]
-        alike = alike[mask[alike + start]]
-        found += (alike[are_reposts(part.stored.marks[alike], original)] + start).tolist()
-    return found
+    alike = index.rows_marked("job", identity["job"].item())
+    alike = alike[mask[alike]]
+    return list(alike[are_reposts(index.stored, alike, identity.copy())].tolist())
 
 
 def reposts_an_earlier(index: Index, row: int, earlier: Array) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from lookalike.engine.arrays import Array
 from lookalike.search import kernels, places
 from lookalike.search.candidates import budgets
+from lookalike.search.index import Index
 from lookalike.search.likeness import shares_for, similarities
 from lookalike.search.parts import Part
 from lookalike.search.picking import Pool
@@ -21,7 +22,7 @@ from lookalike.search.seeds import Seed
 
 _Related = tuple[Array, Array, Array]  # scores, similarities and rows
 
-_MOST_ROUNDS = 5
+_REACHES = 5
 _DECIMALS = 6
 
 
@@ -34,11 +35,9 @@ class _Mix:
         self.share_array = np.array(list(self.shares.values()))
         self.least = least_similarity(plan, seed, self.shares)
         self.is_search = is_search(plan, seed)
-        self.reaches = [params.growth**number for number in range(_MOST_ROUNDS)]
+        reaches = [params.growth**number for number in range(_REACHES)]
         has_encoder = bool(self.shares.get("encoder"))
-        self.budgets = {
-            each: budgets(plan.index, params, each, has_encoder) for each in self.reaches
-        }
+        self.budgets = {each: budgets(plan, each, has_encoder) for each in reaches}
 
 
 class Scorer:
@@ -55,8 +54,9 @@ class Scorer:
 
     def pools(self, full_companies: Callable[[], Collection[int]]) -> Iterator[Pool]:
         """One for each round, so a row may come twice. Later rounds pass over full companies."""
-        params, passing = self.plan.params.candidates, self.passing
-        for reach in self._mix.reaches:
+        params, passing, reach = self.plan.params.candidates, self.passing, 1
+        passed_over: Collection[int] = ()
+        while reach in self._mix.budgets:
             # A later part's rows must make the cuts that the earlier ones have set.
             cuts = np.zeros(2, np.float32)
             scores, likeness, rows = self._related(passing, reach, cuts)
@@ -64,8 +64,13 @@ class Scorer:
             yield Pool(scores, likeness, rows, len(rows) if is_last else reach * params.trusted)
             if is_last:
                 return
-            if companies := full_companies():
-                passing = self.passing & ~_of_companies(self.plan, companies)
+            companies = full_companies()
+            # Without the first companies that filled the pool, the same reach finds new rows.
+            if passed_over or not companies:
+                reach *= params.growth
+            if len(companies) > len(passed_over):
+                passed_over = companies
+                passing = _without_companies(self.plan.index, self.passing, companies)
 
     def _related(self, passing: Array, reach: int, cuts: Array) -> _Related:
         if len(self.tables) == 1:
@@ -114,8 +119,11 @@ class Scorer:
         return passing
 
 
-def _of_companies(plan: Plan, companies: Collection[int]) -> Array:
-    return np.isin(plan.index.mark("company"), np.array(list(companies), np.uint64))
+def _without_companies(index: Index, passing: Array, companies: Collection[int]) -> Array:
+    left = passing.copy()
+    for company in companies:
+        left[index.rows_marked("company", company)] = False
+    return left
 
 
 def aversion(plan: Plan, dislikes: Sequence[Seed], part: Part, rows: Array) -> Array:
