@@ -3,17 +3,31 @@
 from collections import Counter
 from dataclasses import replace
 
+import orjson
 import pytest
 
 from lookalike import Recommender
+from lookalike.documents import Change
 from lookalike.engine.params import Candidates, Params
+from lookalike.search import queries
+from lookalike.search.options import Options
+from lookalike.search.plan import Context
+from lookalike.search.ranking import search
 from tests.generated import generated_ads
 from tests.search import reference
 from tests.search.boards import ids
 
 PLAIN = {"scope": "all", "collapse": False, "per_company": 0}
 # As small a part of this board as the defaults look at of 50,000 ads.
-NARROW = Candidates(cell_rows=50, scanned_rows=700, postings=1200, pool=100)
+NARROW = Candidates(
+    cell_rows=50,
+    scanned_rows=700,
+    postings=1200,
+    posted_rows=150,
+    shortlist=300,
+    pool=100,
+    trusted=32,
+)
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +102,18 @@ def test_deep_pages_have_neither_gaps_nor_repeats(recommender, documents):
     ]
     assert ids(short) == ids(long) and len(set(ids(long))) == 300
     assert [hit.score for hit in long] == sorted((hit.score for hit in long), reverse=True)
+
+
+def test_ads_placed_since_the_fit_compete_as_fitted_ones_do(recommender, documents, seeds):
+    rewritten = documents[::5]
+    changes = [Change(ad["id"], orjson.dumps(ad), 0, None) for ad in rewritten]
+    index = recommender.index.extended(changes[:1000]).extended(changes[1000:])
+    assert len(index.parts) == 3
+    options, found, wanted = Options(prefer=["none"], **PLAIN), 0, 0
+    for seed in seeds:
+        query = queries.for_row(index, index.row_of(seed["id"]), options)
+        hits = ids(search(index, query, options, Context(), list))
+        fitted = ids(recommender.similar(seed["id"], prefer="none", **PLAIN))
+        found += len(set(hits) & set(fitted))
+        wanted += len(fitted)
+    assert found / wanted >= 0.95

@@ -1,6 +1,8 @@
+import random
+
 import pytest
 
-from tests.search.boards import CARE, board, nurse
+from tests.search.boards import CARE, board, ids, nurse
 from tests.support import hit_ids, ok
 
 
@@ -50,3 +52,21 @@ def test_the_reposts_of_a_stored_ad_and_of_a_draft(api):
     assert hit_ids(api.post("/reposts", json=draft)) == ["a", "b"]
     assert hit_ids(api.post("/reposts", json=draft | {"id": "a"})) == ["b"]
     assert ok(api.get("/documents"))["total"] == 3
+
+
+def test_a_company_that_floods_the_pool_does_not_hide_the_others():
+    flood = [nurse(f"f{n}", f"{CARE} Unit {n}.", company="Big Trust") for n in range(1500)]
+    others = [nurse(f"o{n}", "Visit patients at home and dress wounds.") for n in range(7)]
+    hits = ids(board(*flood, *others).similar("f0", collapse=False))
+    assert [key[0] for key in hits] == ["f"] * 3 + ["o"] * 7
+
+
+def test_ties_go_to_the_newer_and_then_to_the_lesser_id():
+    chance = random.Random(0)
+    days = {f"{n:x}": chance.choice([None, 1, 2, 3]) for n in range(400)}
+    tied = [nurse(key, posted_at=day and f"2024-01-0{day}") for key, day in days.items()]
+    recommender = board(nurse("seed"), *tied)
+    options = {"collapse": False, "prefer": "none", "limit": 100}
+    pages = [recommender.similar("seed", offset=at, **options) for at in range(0, 400, 100)]
+    expected = sorted(days, key=lambda key: (-(days[key] or 0), key))
+    assert [key for page in pages for key in ids(page)] == expected

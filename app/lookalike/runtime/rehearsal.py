@@ -13,7 +13,10 @@ _ADS = [
 def rehearse() -> None:
     from lookalike.recommender import Recommender
 
-    Recommender.fit(_ADS).similar(0)
+    recommender = Recommender.fit(_ADS)
+    recommender.similar(0)
+    recommender.reposts(1)
+    recommender.search(like=[0], unlike=[3])
 
 
 if __name__ == "__main__":
