@@ -53,8 +53,9 @@ def alerts(server, cursor, users):
 
 
 def cpu_seconds(server):
+    """With those of the children that have ended, such as a fit."""
     root = psutil.Process(server.process.pid)
-    return sum(sum(each.cpu_times()[:2]) for each in (root, *root.children(recursive=True)))
+    return sum(sum(each.cpu_times()[:4]) for each in (root, *root.children(recursive=True)))
 
 
 def measure(server, cursor):

@@ -1,5 +1,6 @@
 """What keys and metrics cost `/similar`: python -m benchmarks.guards"""
 
+import os
 import statistics
 import tempfile
 from pathlib import Path
@@ -20,7 +21,8 @@ def main():
     ):
         harness.load(guarded, harness.batches(lines))
         (Path(folder) / "sitecustomize.py").write_text(WITHOUT_METRICS)
-        with patch.dict("os.environ", PYTHONPATH=folder):
+        path = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
+        with patch.dict("os.environ", PYTHONPATH=path):
             bare = Server("--workers", "2", data_dir=guarded.settings["data_dir"])
         try:
             rates = {guarded: [], bare: []}

@@ -1,14 +1,16 @@
 """Group analyses on planted markets."""
 
+import operator
 import random
 
 import pytest
 
-from lookalike.analyses.groups import selection
+from lookalike.analyses.groups import measures, selection
 from lookalike.analyses.groups.analysis import analyse
 from lookalike.analyses.groups.options import GroupOptions
 from lookalike.engine.settings import Settings
 from lookalike.errors import InvalidInput
+from lookalike.services import analyses
 from tests.support import TRADES, ads, needs_shared
 
 MARKETS = {
@@ -29,10 +31,12 @@ def market(posts=30, **fields):
     ]
 
 
-def run(documents, **options):
+def run(documents, call=operator.call, **options):
     by_id = {document["id"]: document for document in documents}
     options = GroupOptions(**{"runs": 3, **options})
-    return analyse(documents, lambda ids: [by_id[key] for key in ids], options, Settings())
+    return analyse(
+        documents, lambda ids: [by_id[key] for key in ids], options, Settings(), call=call
+    )
 
 
 def by_name(analysis):
@@ -384,3 +388,12 @@ def test_category_shares_alone_find_a_real_citys_other_half():
         ]
         >= 0.95
     )
+
+
+def test_reading_in_several_processes_changes_nothing(monkeypatch):
+    monkeypatch.setattr(measures, "_BATCH", 40)
+    monkeypatch.setattr(analyses, "cpu_count", lambda: 3)
+    documents = market()
+    with analyses.spreading(10**6) as call:
+        shared = run(documents, call)
+    assert shared == run(documents)

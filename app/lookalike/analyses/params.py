@@ -156,6 +156,9 @@ class Comparing:
     starts: int = 10
     # Each seed of a start is the best of this many.
     draws: int = 3
+    # Small errors move the curve's elbow, so few groups get more starts: so many starts × groups.
+    curve_budget: int = 10_000
+    most_curve_starts: int = 200
     curve_clusters: int = 30
     # Before a knee the curve is this many times steeper than after; a mere cloud's bend is less.
     knee_sharpness: float = 2.5

@@ -98,9 +98,10 @@ def _by_size(assignments: Array) -> Array:
 
 def distance_curve(points: Array, random: np.random.Generator) -> list[float]:
     """The mean distance to the centre, for each k from 1 up."""
+    affordable = min(COMPARING.curve_budget // len(points), COMPARING.most_curve_starts)
     curve = []
     for k in range(1, min(COMPARING.curve_clusters, most_clusters(points), len(points) - 1) + 1):
-        assignments = k_means(points, k, random, COMPARING.starts)
+        assignments = k_means(points, k, random, max(affordable, COMPARING.starts))
         gaps = points - centres_of(points, assignments)[assignments]
         curve.append(float(np.linalg.norm(gaps, axis=1).mean()))
     return curve
