@@ -1,7 +1,6 @@
 """Loops that Numba compiles. They run without the interpreter's lock, and are cached on disk."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -29,8 +28,14 @@ def query_loop(loop: Loop) -> Loop:
     return compiled(loop, nogil=False, no_cfunc_wrapper=True)
 
 
-# For a loop that only loops call. Wrappers for Python would double the time that compiling takes.
-inner_loop = partial(njit, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def inner_loop(loop: Loop, **options: Any) -> Loop:
+    """Only loops call it. Wrappers for Python would double the time that compiling takes."""
+    unwrapped: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Loop, njit(error_model="numpy", **unwrapped, **options)(loop))
+
+
+def inlined_loop(loop: Loop) -> Loop:
+    return inner_loop(loop, forceinline=True)
 
 
 def join_runs(

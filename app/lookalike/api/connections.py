@@ -4,10 +4,11 @@ A connection also takes the gateway's shortcut for requests that can be answered
 """
 
 import asyncio
+from typing import cast
 
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
-from lookalike.api.gateway import HeaderList
+from lookalike.api.gateway import Gateway, HeaderList
 from lookalike.api.problems import problem
 
 MAX_HEAD_BYTES = 64 * 1024
@@ -24,6 +25,7 @@ class LimitedProtocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self._gateway = cast(Gateway, self.config.app)
         self._room = MAX_HEAD_BYTES  # for what is not body: the address, headers and trailers
         self._is_idle = True
         self._is_answered = False  # whether the last request took the shortcut
@@ -79,7 +81,7 @@ class LimitedProtocol(HttpToolsProtocol):
         is_free = (cycle is None or cycle.response_complete) and not self.flow.write_paused
         if not (is_plain and is_free) or self._is_answered or self.transport.is_closing():
             return False
-        if (reply := self.config.app.answer_at_once(self.url, headers)) is None:
+        if (reply := self._gateway.answer_at_once(self.url, headers)) is None:
             return False
         self._write(200, [*self.server_state.default_headers, *reply[0]], reply[1])
         return True

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from lookalike.compiled import inner_loop, query_loop
+from lookalike.compiled import inlined_loop, inner_loop, query_loop
 from lookalike.engine.arrays import Array
 from lookalike.engine.encodings import VECTOR_UNIT, WEIGHT_UNIT, Signals
 
@@ -72,14 +72,14 @@ def _prefetch(_: Any, address: Any) -> Any:
     return types.void(types.uintp), build
 
 
-@inner_loop(forceinline=True)
+@inlined_loop
 def _prefetch_row(matrix: Array, row: int) -> None:
     start = np.uintp(matrix.ctypes.data) + np.uintp(row) * np.uintp(matrix.strides[0])
     for offset in range(0, matrix.strides[0], _LINE_BYTES):
         _prefetch(start + np.uintp(offset))  # type: ignore[call-arg]  # Numba adds the first.
 
 
-@inner_loop(forceinline=True)
+@inlined_loop
 def _dot(vectors: Array, row: int, vector: Array) -> Any:
     """Both are of length 127, so the product fits in 16 bits, which doubles the speed."""
     total = np.int16(0)
@@ -88,7 +88,7 @@ def _dot(vectors: Array, row: int, vector: Array) -> Any:
     return total
 
 
-@inner_loop(forceinline=True)
+@inlined_loop
 def _factor(classes: Array, row: int, tables: Arrays) -> Any:
     factor = np.float32(1)
     for preference in range(len(tables)):
@@ -182,12 +182,12 @@ def _candidates(
                 scores[listed] = _factor(classes, row, tables) * (estimates[row] + likeness)
                 listed += np.uint64(1)
     # The other rows of the postings lie far apart, so only the likelier are given their factors.
-    others, other_scores, count = rows[listed:], scores[listed:], np.uint64(0)
+    others, other_scores, found = rows[listed:], scores[listed:], np.uint64(0)
     for row in posted:
         cell = cells[row]
-        others[count], other_scores[count] = row, estimates[row] + cell_likeness[cell]
-        count += np.uint64(not is_scanned[cell])
-    others = _sifted(others[:count], other_scores, budget.posted_rows, np.zeros(1, np.float32))
+        others[found], other_scores[found] = row, estimates[row] + cell_likeness[cell]
+        found += np.uint64(not is_scanned[cell])
+    others = _sifted(others[:found], other_scores, budget.posted_rows, np.zeros(1, np.float32))
     for position, row in enumerate(others):
         _prefetch_row(classes, others[min(position + _VECTORS_AHEAD, len(others) - 1)])
         likeness = cell_likeness[cells[row]]
@@ -348,7 +348,7 @@ def _similarities(
     return sums
 
 
-@inner_loop(forceinline=True)
+@inlined_loop
 def _slot(feature: Any, multiplier: Any) -> Any:
     return np.uint32(np.uint32(feature * multiplier) >> np.uint32(32 - _SLOT_BITS))
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.typed import List
 
-from lookalike.compiled import inner_loop, query_loop
+from lookalike.compiled import inlined_loop, inner_loop, query_loop
 from lookalike.engine.arrays import Array
 from lookalike.engine.sites import EARTH_RADIUS_KM
 
@@ -68,7 +68,7 @@ def with_part(parts: Parts | None, part: Stored) -> Parts:
     return parts
 
 
-@inner_loop(forceinline=True)
+@inlined_loop
 def _locate(parts: Parts, row: int) -> tuple[Stored, int]:
     number, inner = 0, np.int64(row)
     while inner >= len(parts[number].marks):
@@ -124,7 +124,7 @@ def pick(
             if left - start > 1:
                 _break_tie(parts, pool.rows, order[start:left])
         left -= 1
-        row, known = np.int64(pool.rows[order[left]]), barred + count
+        row, known = int(np.int64(pool.rows[order[left]])), barred + count
         marks = _marks_at(parts, row)
         is_out, company_hits = False, 0
         for at in range(known):
