@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -99,24 +98,12 @@ class Corpus:
         words, cards = TermCounts.blank(len(self)), Strings.blank(len(self))
         return replace(self, words=words, cards=cards, fields=Fields.of([]))
 
-    def learn_geography(self) -> Geography:
-        """Only once, so that a fit can start on it early."""
-        return self._geography
-
-    @cached_property
-    def _geography(self) -> Geography:
-        counts = np.bincount(self.locations.codes, minlength=len(self.locations.values))
-        locations = map(Location.from_bytes, self.locations.values.unpack())
-        return Geography.learn(Counter(dict(zip(locations, counts.tolist(), strict=True))))
-
     def located(self, geography: Geography) -> Self:
         """With its places. They come last, as namesakes depend on where the other ads are."""
+        return self.with_places(_places(self.locations, geography))
 
-        def places(location: bytes) -> bytes:
-            found = locate(Location.from_bytes(location), geography)
-            return orjson.dumps([place._asdict() for place in found] or None)
-
-        return replace(self, facts=self.facts | {"places": self.locations.map(places)})
+    def with_places(self, places: Column) -> Self:
+        return replace(self, facts=self.facts | {"places": places})
 
     def languages(self) -> list[str | None]:
         """Of each row, where it could be told."""
@@ -125,6 +112,22 @@ class Corpus:
 
     def facts_at(self, row: int) -> dict[str, Any]:
         return {name: self.facts[name].at(row) for name in FACTS}
+
+
+def learn_places(locations: Column) -> tuple[Geography, Column]:
+    """Where a corpus's ads are as a whole, and each one's places."""
+    counts = np.bincount(locations.codes, minlength=len(locations.values))
+    distinct = map(Location.from_bytes, locations.values.unpack())
+    geography = Geography.learn(Counter(dict(zip(distinct, counts.tolist(), strict=True))))
+    return geography, _places(locations, geography)
+
+
+def _places(locations: Column, geography: Geography) -> Column:
+    def places(location: bytes) -> bytes:
+        found = locate(Location.from_bytes(location), geography)
+        return orjson.dumps([place._asdict() for place in found] or None)
+
+    return locations.map(places)
 
 
 def _utf8(text: str) -> bytes:

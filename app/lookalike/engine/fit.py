@@ -22,7 +22,7 @@ from lookalike.engine.clusters import (
     nearest_clusters,
     telling_rows,
 )
-from lookalike.engine.corpus import Corpus
+from lookalike.engine.corpus import Corpus, learn_places
 from lookalike.engine.encodings import Encodings
 from lookalike.engine.lineage import Partition
 from lookalike.engine.marks import key_of
@@ -91,6 +91,11 @@ class Draft:
             done.clear()
             self._shelve()
 
+    @property
+    def is_large(self) -> bool:
+        """Whether its fit has to be sparing with memory."""
+        return sum(map(len, self._parts)) > _ROWS_IN_MEMORY
+
     def _shelve(self) -> None:
         latest = self._parts[self._shelved :]
         if sum(map(len, latest)) > _ROWS_IN_MEMORY:
@@ -104,11 +109,13 @@ class Draft:
         full: bool = False,
         assignments: Assignments | None = None,
         may_overlay: bool = False,
+        call: Caller = operator.call,
     ) -> Model | None:
         """The model, or None if no document is left. `full` learns the space again in any case.
 
         Clusters take their ids from `assignments`, by default those of the previous model.
         With `may_overlay`, a small change to a large model leaves its segment as it is.
+        `call` is given the steps that keep the interpreter busy while this thread works on.
         """
         if not self._parts or not len(rows := self._living_rows()):
             return None
@@ -117,7 +124,7 @@ class Draft:
         placed = None if full else self._in_kept_space(rows)
         if placed and may_overlay and (model := self._overlaid(placed, read)):
             return model
-        space, corpora, encoded, rows = placed or self._in_new_space(rows, read)
+        space, corpora, encoded, rows = placed or self._in_new_space(rows, read, call)
         self._parts = []
         corpus = Corpus.join([part.outline() for part in corpora], rows)
 
@@ -217,7 +224,7 @@ class Draft:
         described = replace(last, descriptions=described.descriptions)
         return Model(self._settings, space, described, base, Overlay(dead_rows, later))
 
-    def _in_new_space(self, rows: Array, read: Reader) -> _Placed:
+    def _in_new_space(self, rows: Array, read: Reader, call: Caller) -> _Placed:
         corpus = Corpus.join(self._parts, rows, self._shelf)
         self._parts = []
         count = min(len(corpus), self._params.weighting.name_documents)
@@ -225,14 +232,15 @@ class Draft:
         analyser = self._analyser.for_documents(examples)
         if analyser != self._analyser:
             corpus = _read_again(corpus, analyser, read)
-        # Places keep the interpreter busy, which the linear algebra leaves free.
         with ThreadPoolExecutor(1) as helper:
-            located = helper.submit(lambda: corpus.located(corpus.learn_geography()))
+            start = partial(helper.submit, call)
+            located = start(learn_places, corpus.locations)
             space, encodings = Space.learn(
-                corpus, examples, self._settings, analyser, self._params, helper
+                corpus, examples, self._settings, analyser, self._params, start
             )
-        encodings = self._shelf.put(encodings)
-        return _Placed(space, [located.result()], [encodings], np.arange(len(corpus)))
+        geography, places = located.result()
+        space, corpus = replace(space, geography=geography), corpus.with_places(places)
+        return _Placed(space, [corpus], [self._shelf.put(encodings)], np.arange(len(corpus)))
 
 
 def _read(analyser: Analyser, changes: Sequence[Change]) -> tuple[list[int], Corpus]:

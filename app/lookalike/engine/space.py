@@ -1,16 +1,16 @@
 """The space in which documents are compared: what is learnt of a collection's words and places."""
 
-from collections.abc import Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from lookalike.documents import Document
 from lookalike.engine.analyser import Analyser
-from lookalike.engine.arrays import Array, Sparse, find, map_chunks, row_chunks
+from lookalike.engine.arrays import Array, Sparse, Strings, find, map_chunks, row_chunks
 from lookalike.engine.corpus import Corpus
 from lookalike.engine.employers import Sample
 from lookalike.engine.encodings import Encodings, quantise
@@ -47,12 +47,12 @@ class Space:
         settings: Settings,
         analyser: Analyser,
         params: Params,
-        helper: Executor,
+        start: Callable[..., Future[Any]],
     ) -> tuple[Self, Encodings]:
-        """With the corpus's encodings.
+        """Without a geography so far, and with the corpus's encodings.
 
         `examples` are some of the documents, whose titles show which words are names. The titles
-        keep the interpreter busy, so `helper` sees to them beside the linear algebra.
+        keep the interpreter busy, so `start` sets them going beside the linear algebra.
         """
         is_plain = settings.weighting == "plain"
         sample = Sample.of(corpus, params.weighting.sample_documents, params.employers)
@@ -64,8 +64,8 @@ class Space:
         # "Assistant" tells little of a text, but it is half of a title.
         roles = analyser.terms_of(ROLES, corpus.facts["language"].decoded)
         aside_words = np.setdiff1d(asides[kinds_of(asides) == WORD], roles)
-        space = cls(params, analyser, corpus.learn_geography(), weights, aside_words, {})
-        of_titles = helper.submit(space._learn_titles, corpus)
+        space = cls(params, analyser, Geography(), weights, aside_words, {})
+        of_titles = start(space._learn_titles, corpus.titles, corpus.languages())
 
         rows = weights.learnt_rows(sample.words)
         boilerplate = rows[:0]
@@ -81,7 +81,8 @@ class Space:
         return replace(space, learnt=learnt | title_learnt), term_encodings | title_encodings
 
     def encode(self, corpus: Corpus) -> Encodings:
-        return self._encode_terms(corpus.words) | self._encode_titles(corpus)
+        of_titles = self._encode_titles(corpus.titles.unpack(), corpus.languages())
+        return self._encode_terms(corpus.words) | of_titles
 
     def clustering_vectors(self, vectors: Array) -> Array:
         scales = self.learnt["vector"].get("clustering_scales")
@@ -94,13 +95,14 @@ class Space:
         uses = words.matrix.astype(np.float32)
         return np.asarray(uses @ is_unknown > uses @ is_word / 2)
 
-    def _learn_titles(self, corpus: Corpus) -> tuple[dict[str, Learnt], Encodings]:
-        count = min(len(corpus), self.params.weighting.sample_documents)
-        titles = [corpus.titles[row] for row in range(count)]
-        sample = self._titles(titles, corpus.languages()[:count])
+    def _learn_titles(
+        self, titles: Strings, languages: list[str | None]
+    ) -> tuple[dict[str, Learnt], Encodings]:
+        written, count = titles.unpack(), self.params.weighting.sample_documents
+        sample = self._titles(written[:count], languages[:count])
         tried = {signal.name: signal.learn(sample, self.params) for signal in TITLE_SIGNALS}
         learnt = {name: each for name, each in tried.items() if each is not None}
-        return learnt, replace(self, learnt=learnt)._encode_titles(corpus)
+        return learnt, replace(self, learnt=learnt)._encode_titles(written, languages)
 
     def _encode_terms(self, words: TermCounts) -> Encodings:
         features = self.weights.features_of(words.terms)
@@ -117,12 +119,11 @@ class Space:
             }
         )
 
-    def _encode_titles(self, corpus: Corpus) -> Encodings:
+    def _encode_titles(self, written: list[bytes], languages: list[str | None]) -> Encodings:
         """In one thread, as several could only take turns."""
         signals = [signal for signal in TITLE_SIGNALS if signal.name in self.learnt]
-        written, languages = corpus.titles.unpack(), corpus.languages()
         parts = []
-        for rows in row_chunks(len(corpus)):
+        for rows in row_chunks(len(written)):
             titles = self._titles(written[rows], languages[rows])
             encoded = {
                 signal.name: signal.encode(titles, self.learnt[signal.name], self.params)

@@ -3,7 +3,7 @@
 import operator
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from lookalike.documents import Change
 from lookalike.engine.assignments import Assignments
 from lookalike.engine.cluster_names import carried_names
-from lookalike.engine.fit import Draft
+from lookalike.engine.fit import Caller, Draft
 from lookalike.engine.model import Model
 from lookalike.engine.modelfile import UnusableModel
 from lookalike.engine.settings import Settings
@@ -104,16 +104,20 @@ def _next_model(
         pass_through(previous.segment.clusters)
     draft = Draft(Settings(**base.settings), previous, shelf=shelf)
     after = base.model_revision if draft.keeps_tokens else 0
-    revision = _gather(storage, base, draft, after, progress, follow=task is not None)
+    is_bulk = task is not None and _is_bulk(base, after)
+    with ExitStack() as helpers:
+        call = helpers.enter_context(sharing_work()) if is_bulk else operator.call
+        revision = _gather(storage, base, draft, after, progress, call, follow=task is not None)
+        if draft.is_large:
+            helpers.close()
+            call = operator.call
 
-    progress(0.6, "Clustering")
-    model = draft.fit(
-        partial(storage.read, base.id),
-        base.next_cluster_id,
-        assignments=last,
-        may_overlay=task is not None and _may_overlay(storage, base, task),
-    )
-    return model, revision
+        progress(0.6, "Clustering")
+        may_overlay = task is not None and _may_overlay(storage, base, task)
+        read = partial(storage.read, base.id)
+        fit_draft = partial(draft.fit, assignments=last, may_overlay=may_overlay, call=call)
+        # The fit takes this process's turn, so that whatever it hands on goes to a helper.
+        return call(fit_draft, read, base.next_cluster_id), revision
 
 
 def _may_overlay(storage: Storage, base: Collection, task: Task) -> bool:
@@ -125,7 +129,13 @@ def _may_overlay(storage: Storage, base: Collection, task: Task) -> bool:
 
 
 def _gather(
-    storage: Storage, base: Collection, draft: Draft, after: int, progress: Progress, follow: bool
+    storage: Storage,
+    base: Collection,
+    draft: Draft,
+    after: int,
+    progress: Progress,
+    call: Caller,
+    follow: bool,
 ) -> int:
     """Add changes until none is left, and return the revision reached.
 
@@ -146,18 +156,20 @@ def _gather(
             if after == now.revision:
                 return
 
-    is_bulk = follow and base.revision - after >= SMALL_COLLECTION
-    imports = _running_imports(storage, base) if is_bulk else set()
-    with sharing_work() if is_bulk else nullcontext(operator.call) as call:
-        while True:
-            before = after
-            imports = imports and imports & _running_imports(storage, base)
-            draft.add(batches(), call)
-            is_written_to = imports or after - before >= LULL_WRITES
-            if not follow or not is_written_to or time.monotonic() > deadline:
-                return after
-            lull = now.changed_at + LULL_SECONDS - time.time()
-            time.sleep(LULL_SECONDS if imports else min(max(lull, 0), LULL_SECONDS))
+    imports = _running_imports(storage, base) if follow and _is_bulk(base, after) else set()
+    while True:
+        before = after
+        imports = imports and imports & _running_imports(storage, base)
+        draft.add(batches(), call)
+        is_written_to = imports or after - before >= LULL_WRITES
+        if not follow or not is_written_to or time.monotonic() > deadline:
+            return after
+        lull = now.changed_at + LULL_SECONDS - time.time()
+        time.sleep(LULL_SECONDS if imports else min(max(lull, 0), LULL_SECONDS))
+
+
+def _is_bulk(collection: Collection, after: int) -> bool:
+    return collection.revision - after >= SMALL_COLLECTION
 
 
 def _running_imports(storage: Storage, collection: Collection) -> set[str]:

@@ -1,4 +1,4 @@
-"""Processes that help a fit to read documents, which threads could only do in turns."""
+"""Processes that help a fit with its plain Python, which threads could only run in turns."""
 
 import multiprocessing
 import operator
@@ -38,7 +38,7 @@ def sharing_work() -> Iterator[Caller]:
             try:
                 return pool.submit(work, *arguments).result()
             except BrokenExecutor:
-                detail = "A process that read documents was killed, perhaps for lack of memory"
+                detail = "A helping process was killed, perhaps for lack of memory"
                 raise Unavailable(detail, "out_of_memory") from None
         try:
             return work(*arguments)
