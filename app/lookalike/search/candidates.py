@@ -17,12 +17,12 @@ def budgets(plan: Plan, reach: int, has_encoder: bool) -> list[Budget]:
     for part in parts:
         breadth = reach * (part.size / usual_rows) ** 0.5
         depth = max(breadth, reach)
-        # A boost can lift any related row to the top.
-        posted_rows = part.size if plan.options.boosts else int(depth * params.posted_rows)
+        posted_rows = int(depth * params.posted_rows * for_encoder)
         budget = Budget(
             scanned_rows=int(breadth * params.scanned_rows * for_encoder),
             postings=int(breadth * params.postings),
-            posted_rows=posted_rows,
+            # A boost can lift any related row to the top.
+            posted_rows=part.size if plan.options.boosts else posted_rows,
             shortlist=int(depth * params.shortlist * for_encoder),
             pool=int(depth * params.pool),
             vector_stress=params.vector_stress,

@@ -27,7 +27,7 @@ _BINS = 512
 _INFINITY_BITS = 0x7F800000
 _SLOT_BITS = 12
 _LINE_BYTES = 64
-_VECTORS_AHEAD = 16
+_ROWS_AHEAD = 16
 _FEATURES_AHEAD = 4
 
 
@@ -167,33 +167,9 @@ def _candidates(
         for cell in range(len(cell_likeness)):
             cell_likeness[cell] += np.float32(scale) * np.float32(_dot(centres, cell, vector))
 
-    estimates, cells, posted = lookups.estimates, lookups.cells, lookups.listed[:count].copy()
-    rows, scores = lookups.listed, lookups.scores
-    is_scanned, listed = np.zeros(len(cell_likeness), np.bool_), np.uint64(0)
-    for cell in _likest_first(cell_likeness):
-        start, end = np.uint64(lookups.cell_starts[cell]), np.uint64(lookups.cell_starts[cell + 1])
-        likeness = cell_likeness[cell] = max(cell_likeness[cell], np.float32(0))
-        if listed >= np.uint64(budget.scanned_rows):
-            continue
-        is_scanned[cell] = True
-        for row in range(start, end):
-            if passing[row]:
-                rows[listed] = row
-                scores[listed] = _factor(classes, row, tables) * (estimates[row] + likeness)
-                listed += np.uint64(1)
-    # The other rows of the postings lie far apart, so only the likelier are given their factors.
-    others, other_scores, found = rows[listed:], scores[listed:], np.uint64(0)
-    for row in posted:
-        cell = cells[row]
-        others[found], other_scores[found] = row, estimates[row] + cell_likeness[cell]
-        found += np.uint64(not is_scanned[cell])
-    others = _sifted(others[:found], other_scores, budget.posted_rows, np.zeros(1, np.float32))
-    for position, row in enumerate(others):
-        _prefetch_row(classes, others[min(position + _VECTORS_AHEAD, len(others) - 1)])
-        likeness = cell_likeness[cells[row]]
-        other_scores[position] = _factor(classes, row, tables) * (estimates[row] + likeness)
-    listed += np.uint64(len(others))
-    rows = _sifted(rows[:listed], scores, budget.shortlist, cuts[:1])
+    posted, estimates, scores = lookups.listed[:count].copy(), lookups.estimates, lookups.scores
+    count = _first_scores(lookups, posted, cell_likeness, passing, classes, tables, budget)
+    rows = _sifted(lookups.listed[:count], scores, budget.shortlist, cuts[:1])
 
     for position, row in enumerate(rows):
         scores[position] = estimates[row]
@@ -204,12 +180,51 @@ def _candidates(
         vectors, vector = signals.vectors[number], seed.vectors[number][seed_row]
         scale = np.float32(budget.vector_stress * shares[number] / _VECTOR_SQUARE)
         for position, row in enumerate(rows):
-            _prefetch_row(vectors, rows[min(position + _VECTORS_AHEAD, len(rows) - 1)])
+            _prefetch_row(vectors, rows[min(position + _ROWS_AHEAD, len(rows) - 1)])
             scores[position] += scale * np.float32(max(_dot(vectors, row, vector), 0))
     for position, row in enumerate(rows):
         score = scores[position] * _factor(classes, row, tables)
         scores[position] = score if scores[position] > hopeless else np.float32(-1)
     return _sifted(rows, scores, budget.pool, cuts[1:])
+
+
+@inner_loop
+def _first_scores(
+    lookups: Lookups,
+    posted: Array,
+    cell_likeness: Array,
+    passing: Array,
+    classes: Array,
+    tables: Arrays,
+    budget: Budget,
+) -> int:
+    """List and score the passing rows of the likest cells, and then the likest other `posted`."""
+    estimates, cells, starts = lookups.estimates, lookups.cells, lookups.cell_starts
+    rows, scores, listed = lookups.listed, lookups.scores, np.uint64(0)
+    is_scanned = np.zeros(len(cell_likeness), np.bool_)
+    for cell in _likest_first(cell_likeness):
+        likeness = cell_likeness[cell] = max(cell_likeness[cell], np.float32(0))
+        if listed >= np.uint64(budget.scanned_rows):
+            continue
+        is_scanned[cell] = True
+        for row in range(np.uint64(starts[cell]), np.uint64(starts[cell + 1])):
+            if passing[row]:
+                rows[listed] = row
+                scores[listed] = _factor(classes, row, tables) * (estimates[row] + likeness)
+                listed += np.uint64(1)
+
+    # The others lie far apart, which makes their factors dear, so they are sifted without first.
+    others, scores, found = rows[listed:], scores[listed:], np.uint64(0)
+    for row in posted:
+        cell = cells[row]
+        others[found], scores[found] = row, estimates[row] + cell_likeness[cell]
+        found += np.uint64(not is_scanned[cell])
+    others = _sifted(others[:found], scores, budget.posted_rows, np.zeros(1, np.float32))
+    for position, row in enumerate(others):
+        _prefetch_row(classes, others[min(position + _ROWS_AHEAD, len(others) - 1)])
+        likeness = cell_likeness[cells[row]]
+        scores[position] = _factor(classes, row, tables) * (estimates[row] + likeness)
+    return int(np.int64(listed)) + len(others)
 
 
 @inner_loop
