@@ -22,7 +22,7 @@ _LONGEST_STEP = 5
 def embed(points: Array, start: Array, perplexity: float) -> Array:
     """A place for each of these distinct points, from the places in `start`."""
     affinities = _affinities(points, perplexity)
-    pairs = affinities.indptr.astype(np.uint32), affinities.indices.astype(np.uint32)
+    starts, neighbours = affinities.indptr.astype(np.uint32), affinities.indices.astype(np.uint32)
     places = np.ascontiguousarray(start.T, np.float32)
     for exaggeration, rounds in (
         (LAYOUT.exaggeration, LAYOUT.early_rounds),
@@ -31,7 +31,8 @@ def embed(points: Array, start: Array, perplexity: float) -> Array:
         pulls = (exaggeration * affinities.data).astype(np.float32)
         step, gains = np.zeros_like(places), np.ones_like(places)
         for _ in range(rounds):
-            gradient = _attraction(*places, *pairs, pulls) - _repulsion(*places)
+            xs, ys = places
+            gradient = _attraction(xs, ys, starts, neighbours, pulls) - _repulsion(xs, ys)
             # A point that keeps going the same way gathers speed.
             gains = np.where(gradient * step < 0, gains + 0.2, gains * 0.8 + 0.01)
             step = _MOMENTUM * step - len(points) / exaggeration * gains * gradient
@@ -105,5 +106,5 @@ def _repulsion(xs: Array, ys: Array) -> Array:
             forces[0, other] -= x
             forces[1, other] -= y
         forces[0, point], forces[1, point] = along_x, along_y
-        total += 2 * closeness
+        total += 2 * float(closeness)
     return forces / np.float32(total)
