@@ -1,4 +1,4 @@
-"""Every setting, route, option and command is named in the manual."""
+"""Every setting, route, option and command is in the manual, where a reader would look for it."""
 
 import re
 
@@ -7,28 +7,48 @@ import typer.main
 
 from lookalike import cli
 from lookalike.config import PUBLIC_FIELDS, Config
-from lookalike.engine.settings import Settings
+from lookalike.engine.settings import RankingWeights, Settings
 from lookalike.main import create_app
+from lookalike.search.listing import Criteria
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# Only what is set as code counts, or a word such as "limit" in a sentence would pass for an option.
-CODE = "\n".join(
-    span
-    for page in PAGES
-    for span in re.findall(r"```.*?```|`[^`]+`", page.read_text(), flags=re.DOTALL)
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+# The other pages mention routes and commands without explaining them.
+MANUAL = sorted(
+    {page.stem for page in ROOT.glob("docs/*.md")}
+    - {"architecture", "benchmarks", "development", "tutorial"}
 )
+# The API page explains these once, for every route and command that takes them.
+COMMON = {"collection", "json", *Criteria.model_fields}
 
 
-def undocumented(names):
-    return sorted(
-        {name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", CODE)}
-    )
+def read(page):
+    return (ROOT / "docs" / f"{page}.md").read_text()
 
 
-@pytest.fixture(scope="module")
-def schema():
-    return create_app(Config()).app.openapi()
+def code(text):
+    """Only what is set as code counts, or "limit" in a sentence would pass for an option."""
+    # A table of routes writes "`GET`, `PUT /path`" for two of them.
+    short = re.compile(r"`([A-Z]+)`((?:,| and) `[A-Z]+ (/[^`]*)`)")
+    while short.search(text):
+        text = short.sub(r"`\1 \3`\2", text)
+    return "\n".join(re.findall(r"```.*?```|`[^`]+`", text, flags=re.DOTALL))
+
+
+def names(text, name):
+    return re.search(rf"(?<![\w/-]){re.escape(name)}(?![\w/-])", text) is not None
+
+
+def missing(wanted, text):
+    return [name for name in wanted if not names(text, name)]
+
+
+def first_column(page):
+    return "\n".join(re.findall(r"^\| (`.*?) \|", read(page), flags=re.MULTILINE))
+
+
+def pages_on(subject):
+    return "\n".join(text for page in MANUAL if names(text := code(read(page)), subject))
 
 
 def properties(part, schema):
@@ -41,57 +61,87 @@ def properties(part, schema):
     return [*part.get("properties", ()), *properties(inner, schema)]
 
 
-def http_options(schema):
-    names = set()
-    for operation in (each for path in schema["paths"].values() for each in path.values()):
-        names |= {each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"}
-        for body in operation.get("requestBody", {}).get("content", {}).values():
-            names |= set(properties(body["schema"], schema))
-    return names
+@pytest.fixture(scope="module")
+def routes():
+    """The options of each."""
+    schema = create_app(Config()).app.openapi()
+    found = {}
+    for path, operations in schema["paths"].items():
+        for method, operation in operations.items():
+            options = {p["name"] for p in operation.get("parameters", ()) if p["in"] == "query"}
+            for body in operation.get("requestBody", {}).get("content", {}).values():
+                options |= set(properties(body["schema"], schema))
+            found[f"{method.upper()} {path}"] = options
+    return found
 
 
 def commands(group=None, name="lookalike"):
+    """Each with its long flags."""
     for word, command in getattr(group or typer.main.get_command(cli.app), "commands", {}).items():
-        yield f"{name} {word}", command
+        flags = {flag for each in command.params for flag in each.opts if flag.startswith("--")}
+        yield f"{name} {word}", flags
         yield from commands(command, f"{name} {word}")
 
 
-def test_the_environment():
-    assert undocumented(f"LOOKALIKE_{name.upper()}" for name in Config.model_fields) == []
+def undocumented(subject, options):
+    """An option counts only on a page that names its route or command.
+
+    A flag may stand there as the route's option: `radius_km` for `--radius-km`.
+    """
+    text = pages_on(subject)
+    if not text:
+        return [subject]
+    lacking = []
+    for option in sorted(options):
+        plain = option.removeprefix("--").replace("-", "_")
+        if plain not in COMMON and not names(text, option) and not names(text, plain):
+            lacking.append(f"{subject}: {option}")
+    return lacking
+
+
+def test_each_variable_has_a_row():
+    variables = [f"LOOKALIKE_{name.upper()}" for name in Config.model_fields]
+    assert missing(variables, first_column("operations")) == []
+
+
+def test_each_setting_has_a_row():
+    assert missing(Settings.model_fields, first_column("model")) == []
+
+
+def test_the_weights():
+    section = read("similar").partition("## The order")[2].partition("\n## ")[0]
+    assert missing(RankingWeights.model_fields, code(section)) == []
 
 
 def test_the_public_fields():
-    assert undocumented(PUBLIC_FIELDS) == []
+    assert missing(PUBLIC_FIELDS, code(read("operations"))) == []
 
 
-def test_a_collection_s_settings():
-    assert undocumented(Settings.model_fields) == []
+def test_the_common_options():
+    assert missing(COMMON - {"json"} | {"--json"}, code(read("api"))) == []
 
 
-def test_the_routes(schema):
-    assert undocumented(schema["paths"]) == []
+def test_the_routes_and_their_options(routes):
+    assert [gap for route in routes.items() for gap in undocumented(*route)] == []
 
 
-def test_the_options_of_the_routes(schema):
-    assert undocumented(http_options(schema)) == []
+def test_the_commands_and_their_options():
+    assert [gap for command in commands() for gap in undocumented(*command)] == []
 
 
-def test_the_commands():
-    assert undocumented(name for name, _ in commands()) == []
-
-
-def test_the_options_of_the_commands(schema):
-    """The manual says once that `--radius-km` is the route's `radius_km`, and so on."""
-    shared = {
-        f"--{name.replace('_', '-')}" for name in (*http_options(schema), *Settings.model_fields)
-    }
-    options = {
-        parameter.opts[0]
-        for _, command in commands()
-        for parameter in command.params
-        if parameter.param_type_name == "option"
-    }
-    assert undocumented(options - shared) == []
+@pytest.mark.parametrize(
+    ("subject", "options", "gap"),
+    [
+        ("lookalike purge", [], "lookalike purge"),
+        ("DELETE /tasks/{id}", [], "DELETE /tasks/{id}"),
+        ("GET /similar", [], "GET /similar"),
+        ("GET /weights", ["colour"], "GET /weights: colour"),
+        ("GET /export", ["similar", "scope"], "GET /export: scope"),
+        ("lookalike backup", ["--dry-run"], "lookalike backup: --dry-run"),
+    ],
+)
+def test_a_name_that_stands_elsewhere_does_not_count(subject, options, gap):
+    assert undocumented(subject, options) == [gap]
 
 
 def test_links_lead_somewhere():
