@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, count
@@ -77,34 +77,27 @@ class Fields:
     def of(cls, documents: Iterable[Document]) -> Self:
         """A list gives a value per member, and an object fields such as `address.city`."""
         columns = _columns(documents)
-        keys: list[int] = []
-        key_counts: list[int] = []
+        # The first three have an entry for each distinct value of each field.
+        keys: list[Collection[int]] = []
         scales: list[int] = []
         amounts: list[float] = []
         rows: list[int] = []
-        entries: list[int] = []  # for each of those rows, the number of its distinct value
+        entries: list[int] = []  # which of those each of `rows` holds
         for field, (own_rows, values) in columns.items():
-            distinct, numbers = _numbered(values, len(amounts))
+            distinct, numbers = _numbered(values, first=len(keys))
+            own_scales, own_amounts = _measures(field, distinct)
+            keys += _keys(field, distinct)
+            scales += own_scales
+            amounts += own_amounts
             rows += own_rows
             entries += numbers
-            if _names_places(field):
-                several = [_place_keys(field, value) for value in distinct]
-                keys += chain.from_iterable(several)
-                key_counts += map(len, several)
-            else:
-                keys += [value_key(field, value) for value in distinct]
-                key_counts += [1] * len(distinct)
-            measures = [(TEXT, 0.0)] * len(distinct) if field == "id" else map(measure, distinct)
-            kinds, own_amounts = zip(*measures, strict=True)
-            scales += map({kind: _scale_key(field, kind) for kind in set(kinds)}.__getitem__, kinds)
-            amounts += own_amounts
 
         amount_rows, chosen = np.array(rows, np.int32), np.array(entries, int)
-        counts = np.array(key_counts, int)
-        key_starts = np.cumsum(counts) - counts
+        counts = np.fromiter(map(len, keys), int)
+        chosen_keys = spans((np.cumsum(counts) - counts)[chosen], counts[chosen])
         return cls(
             sorted(columns),
-            np.array(keys, np.uint64)[spans(key_starts[chosen], counts[chosen])],
+            np.fromiter(chain.from_iterable(keys), np.uint64)[chosen_keys],
             np.repeat(amount_rows, counts[chosen]),
             np.array(scales, np.uint64)[chosen],
             np.array(amounts, np.float64)[chosen],
@@ -166,6 +159,20 @@ def _numbered(values: list[Any], first: int) -> tuple[list[Any], Iterable[int]]:
     numbers = dict(zip(dict.fromkeys(typed), count(first)))
     distinct = list(numbers) if is_text else [value for value, _ in numbers]
     return distinct, map(numbers.__getitem__, typed)
+
+
+def _measures(field: str, values: list[Any]) -> tuple[Iterable[int], Iterable[float]]:
+    """The scale and the amount of each value."""
+    measures = [(TEXT, 0.0)] * len(values) if field == "id" else map(measure, values)
+    kinds, amounts = zip(*measures, strict=True)
+    scales = {kind: _scale_key(field, kind) for kind in KINDS}
+    return map(scales.__getitem__, kinds), amounts
+
+
+def _keys(field: str, values: list[Any]) -> list[Collection[int]]:
+    if _names_places(field):
+        return [_place_keys(field, value) for value in values]
+    return [(value_key(field, value),) for value in values]
 
 
 def _place_keys(field: str, value: str | float) -> frozenset[int]:
