@@ -44,7 +44,7 @@ class Lda:
     # And how many uses of each word a topic is.
     beta: float = 0.01
     # It falls from here over this share of the sweeps, lest words stay where chance put them.
-    first_beta: float = 1
+    first_beta: float = 0.3
     cooling_share: float = 0.6
     # Learning costs words × topics × sweeps; more sweeps than these change little.
     sample_documents: int = 20_000
