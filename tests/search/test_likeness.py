@@ -12,7 +12,7 @@ from lookalike.search.options import Options
 from lookalike.search.plan import Context
 from lookalike.search.ranking import search
 from tests.generated import generated_ads
-from tests.search.boards import board, ids, nurse
+from tests.search.boards import CARE, board, ids, nurse
 from tests.support import TRADES, ads, sample_ads
 
 
@@ -188,3 +188,10 @@ def test_among_a_handful_a_few_shared_words_make_a_hit():
     ]
     documents = [{"id": title, "title": title, "text": text} for title, text in pairs]
     assert ids(Recommender.fit(documents).similar("Accountant")) == ["Bookkeeper"]
+
+
+@pytest.mark.parametrize("shift", ["Night", "Overnight", "Evening", "Weekend"])
+def test_a_shift_does_not_outweigh_the_work(shift):
+    wards = [nurse(f"n{number}", f"{CARE} Ward {number}.") for number in range(30)]
+    guard = {"id": "guard", "title": f"{shift} Guard", "text": "Patrol the site and watch cameras."}
+    assert ids(board(*wards, guard).search(f"{shift} nurse"))[0].startswith("n")

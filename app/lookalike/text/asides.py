@@ -23,7 +23,7 @@ discrimination discriminate regard regardless equal 401k pto diverse diversity i
 clearance ts sci polygraph remote onsite hybrid time fulltime visa sponsorship bonus
 salary equity h1b hiring wanted urgent urgently vacancy multiple positions openings
 roles ok inc ltd llc gmbh com male female candidates needed required immediate shift
-repost reposted ref 1st 2nd 3rd months temporary permanent
+repost reposted ref 1st 2nd 3rd months temporary permanent night overnight evening weekend
 """
 
 # What a repost adds to a title without changing the job, as in "URGENT: Welder (m/f/d) - Remote".
