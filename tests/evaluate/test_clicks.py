@@ -93,3 +93,8 @@ def test_no_winner_without_evidence(days, verdict):
     result = reported(*days)
     assert result.verdict.startswith(verdict)
     assert not any(comparison.better for comparison in result.comparisons)
+
+
+def test_a_click_rate_s_interval_ends_at_one():
+    (item,) = reported(day_of("a", 0, 1, [1])).items
+    assert item.click_rate.high == item.positions[0].click_rate.high == 1

@@ -146,7 +146,7 @@ def _describe(traffic: _Traffic) -> ProfileOfLists:
     positions = [
         PositionInLists(
             position=None if position == NO_POSITION else position,
-            click_rate=_rate(clicks[:, [column]], shown[:, column]),
+            click_rate=_share(clicks[:, [column]], shown[:, column]),
             **traffic.totals((slice(None), column)),
         )
         for column, position in enumerate(traffic.positions)
@@ -154,7 +154,7 @@ def _describe(traffic: _Traffic) -> ProfileOfLists:
     return ProfileOfLists(
         profile=traffic.profile,
         lists=int(lists.sum()),
-        click_rate=_rate(clicks, shown.sum(axis=1)),
+        click_rate=_share(clicks, shown.sum(axis=1)),
         clicks_per_list=_rate(clicks, lists),
         applies_per_list=_rate(traffic.of["apply"], lists),
         days=days,
@@ -174,6 +174,12 @@ def _rate(events: Array, chances: Array) -> Estimate | None:
     low = gammaincinv(count / dispersion, RISK / 2) if count else 0
     high = gammaincinv(count / dispersion + 1, 1 - RISK / 2)
     return Estimate.of(count / total, low * dispersion / total, high * dispersion / total)
+
+
+def _share(clicks: Array, shown: Array) -> Estimate | None:
+    """A rate whose interval ends at a click for each hit, unless more were counted."""
+    rate = _rate(clicks, shown)
+    return rate and Estimate.of(rate.value, rate.low, min(rate.high, max(rate.value, 1)))
 
 
 def _dispersion(events: Array, residuals: Array, variances: Array) -> tuple[float, float]:
