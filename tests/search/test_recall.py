@@ -1,5 +1,6 @@
 """The approximate search, on a board far larger than its pool, against a reference of its own."""
 
+import random
 from collections import Counter
 from dataclasses import replace
 
@@ -117,3 +118,15 @@ def test_ads_placed_since_the_fit_compete_as_fitted_ones_do(recommender, documen
         found += len(set(hits) & set(fitted))
         wanted += len(fitted)
     assert found / wanted >= 0.95
+
+
+def test_unrelated_ads_nearby_do_not_crowd_out_the_same_work_far_away():
+    chance = random.Random(0)
+    words = ["".join(chance.choices("bcdfgklmnprstaeiou", k=7)) for _ in range(400)]
+    titles = [" ".join(["Harbour", *chance.sample(words, 6)]) for _ in range(1500)]
+    near = [{"id": f"n{n}", "title": title, "city": "Leeds"} for n, title in enumerate(titles)]
+    far = [{"id": f"f{n}", "title": "Harbour pilot", "city": "Sydney"} for n in range(3)]
+    recommender = Recommender.fit([*near, *far], replace(Params(), candidates=NARROW))
+    options = {"near": "Leeds", "weights": "place:0.99", "collapse": False}
+    hits = recommender.similar("f0", min_score=0.2, **options)
+    assert ids(hits)[-2:] == ["f1", "f2"] and hits[-1].score < hits[-1].similarity / 10

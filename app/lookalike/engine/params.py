@@ -112,8 +112,8 @@ class Candidates:
     # Rows that are scored in full.
     pool: int = 256
     # Of the pool, this many of the best are safe from rows outside it.
-    trusted: int = 96
-    # A pool with fewer related rows has reached the end of them.
+    trusted: int = 64
+    # A pool with fewer related rows has reached the end of them. Further rounds trust this share.
     fewest_related: int = 32
     # A row whose rough similarity is under this share of the least that is wanted is passed over.
     least_estimate: float = 0.3

@@ -202,14 +202,14 @@ class Tables:
     """
 
     def __init__(self, part: Part, preferences: Sequence[Preference]) -> None:
-        self.part = part
+        self._part = part
         # Plans with the same strengths share their factors.
         self._keyed = [(each, hash((each.key(), each.strengths))) for each in preferences]
         self._unused = [np.ones(1, np.float32)] * (len(PREFERENCES) - len(preferences))
         self.classes = part.memo.get(tuple(each.key() for each in preferences), self._classes)
 
     def for_seed(self, seed: Seed) -> tuple[Array, ...]:
-        memo, tables = self.part.small_memo, []
+        memo, tables = self._part.small_memo, []
         for preference, key in self._keyed:
             concern = preference.concern(seed)
             if (factors := memo.find((key, concern))) is None:
@@ -218,12 +218,12 @@ class Tables:
         return (*tables, *self._unused)
 
     def _factors(self, preference: Preference, concern: Any) -> Array:
-        return preference.factors(self.part, concern).astype(np.float32)
+        return preference.factors(self._part, concern).astype(np.float32)
 
     def _classes(self) -> Array:
-        columns = [preference.classes(self.part) for preference, _ in self._keyed]
+        columns = [preference.classes(self._part) for preference, _ in self._keyed]
         largest = max([int(codes.max()) for codes in columns], default=0)
-        classes = np.zeros((self.part.size, len(PREFERENCES)), narrow_type(largest))
+        classes = np.zeros((self._part.size, len(PREFERENCES)), narrow_type(largest))
         for column, codes in enumerate(columns):
             classes[:, column] = codes
         return classes

@@ -13,6 +13,7 @@ from lookalike.engine.arrays import Array
 from lookalike.search import kernels, places
 from lookalike.search.candidates import budgets
 from lookalike.search.index import Index
+from lookalike.search.kernels import Arrays
 from lookalike.search.likeness import shares_for, similarities
 from lookalike.search.parts import Part
 from lookalike.search.picking import Pool
@@ -57,13 +58,14 @@ class Scorer:
         params, passing, reach = self.plan.params.candidates, self.passing, 1
         passed_over: Collection[int] = ()
         while reach in self._mix.budgets:
-            # A later part's rows must make the cuts that the earlier ones have set.
-            cuts = np.zeros(2, np.float32)
-            scores, likeness, rows = self._related(passing, reach, cuts)
-            is_last = len(rows) < reach * params.fewest_related or not any(cuts.data)
-            yield Pool(scores, likeness, rows, len(rows) if is_last else reach * params.trusted)
-            if is_last:
+            (scores, likeness, rows), is_cut = self._related(passing, reach, self.tables)
+            enough = reach * params.fewest_related
+            if len(rows) < enough or not is_cut:
+                yield Pool(scores, likeness, rows, len(rows))
+                if is_cut and self.plan.preferences:
+                    yield self._likest(passing, reach)
                 return
+            yield Pool(scores, likeness, rows, max(params.trusted, enough))
             companies = full_companies()
             # Without the first companies that filled the pool, the same reach finds new rows.
             if passed_over or not companies:
@@ -72,20 +74,35 @@ class Scorer:
                 passed_over = companies
                 passing = _without_companies(self.plan.index, self.passing, companies)
 
-    def _related(self, passing: Array, reach: int, cuts: Array) -> _Related:
-        if len(self.tables) == 1:
-            return self._related_in_part(0, passing, reach, cuts)
+    def _likest(self, passing: Array, reach: int) -> Pool:
+        """Chosen without the preferences, by which unrelated rows may have crowded these out."""
+        neutral = [tuple(map(np.ones_like, tables)) for tables in self.tables]
+        (scores, likeness, rows), _ = self._related(passing, reach, neutral)
+        for number, (start, end) in enumerate(pairwise(self.plan.index.starts)):
+            inside = (rows >= start) & (rows < end)
+            classes = self.plan.tables[number].classes
+            scores[inside] *= kernels.factors_at(rows[inside] - start, classes, self.tables[number])
+        return Pool(scores.round(_DECIMALS), likeness, rows, len(rows))
+
+    def _related(self, passing: Array, reach: int, tables: list[Arrays]) -> tuple[_Related, bool]:
+        """Also whether the budget left candidates out."""
+        # A later part's rows must make the cuts that the earlier ones have set.
+        cuts = np.zeros(2, np.float32)
+        if len(tables) == 1:
+            return self._related_in_part(0, passing, reach, tables[0], cuts), any(cuts.data)
         found = []
         for number, (start, end) in enumerate(pairwise(self.plan.index.starts)):
-            scores, likeness, rows = self._related_in_part(number, passing[start:end], reach, cuts)
+            own = passing[start:end]
+            scores, likeness, rows = self._related_in_part(number, own, reach, tables[number], cuts)
             found.append((scores, likeness, rows + start if start else rows))
         scores, likeness, rows = map(np.concatenate, zip(*found, strict=True))
-        return scores, likeness, rows
+        return (scores, likeness, rows), any(cuts.data)
 
-    def _related_in_part(self, number: int, passing: Array, reach: int, cuts: Array) -> _Related:
+    def _related_in_part(
+        self, number: int, passing: Array, reach: int, tables: Arrays, cuts: Array
+    ) -> _Related:
         seed, mix, rules = self.seed, self._mix, self._rules
-        tables = self.plan.tables[number]
-        part = tables.part
+        part = self.plan.index.parts[number]
         scores, likeness, rows = kernels.related_rows(
             part.segment.encodings.signals,
             part.lookups,
@@ -93,8 +110,8 @@ class Scorer:
             seed.row,
             mix.share_array,
             passing,
-            tables.classes,
-            self.tables[number],
+            self.plan.tables[number].classes,
+            tables,
             mix.budgets[reach][number],
             mix.least if rules is None else rules.lowest,
             cuts,
