@@ -92,4 +92,7 @@ def discard(storage: Storage, collection: Collection, reason: UnusableModel) -> 
         collections.change(
             connection, locked, model_file=None, model_checksum=None, model_summary={}
         )
-    log.warning("model unusable", extra=fields(collection=locked.name, reason=str(reason)))
+    log.warning(
+        "the model cannot be used, and will be refitted",
+        extra=fields(collection=locked.name, reason=str(reason)),
+    )
