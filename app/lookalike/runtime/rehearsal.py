@@ -18,7 +18,7 @@ def rehearse() -> None:
     from lookalike.recommender import Recommender
 
     # So small a pool takes the search as far as a large collection does.
-    recommender = Recommender.fit(_ADS, Params(candidates=Candidates(pool=3)))
+    recommender = Recommender.fit(_ADS, Params(candidates=Candidates(pool=2)))
     recommender.similar(0)
     recommender.reposts(1)
     recommender.search(like=[0], unlike=[3])

@@ -36,6 +36,8 @@ class _Mix:
         self.share_array = np.array(list(self.shares.values()))
         self.least = least_similarity(plan, seed, self.shares)
         self.is_search = is_search(plan, seed)
+        # A few words make rough scores poor guides, so a search starts further out.
+        self.first_reach = params.growth if self.is_search else 1
         reaches = [params.growth**number for number in range(_REACHES)]
         has_encoder = bool(self.shares.get("encoder"))
         self.budgets = {each: budgets(plan, each, has_encoder) for each in reaches}
@@ -55,7 +57,7 @@ class Scorer:
 
     def pools(self, full_companies: Callable[[], Collection[int]]) -> Iterator[Pool]:
         """One for each round, so a row may come twice. Later rounds pass over full companies."""
-        params, passing, reach = self.plan.params.candidates, self.passing, 1
+        params, passing, reach = self.plan.params.candidates, self.passing, self._mix.first_reach
         passed_over: Collection[int] = ()
         while reach in self._mix.budgets:
             (scores, likeness, rows), is_cut = self._related(passing, reach, self.tables)
