@@ -110,11 +110,11 @@ def test_queries_go_on_with_the_old_model_and_every_write_while_the_new_one_open
     is_opening, may_open = threading.Event(), threading.Event()
     load = model_files.load
 
-    def slow_load(storage, collection):
+    def slow_load(storage, *rest):
         if storage.role is Role.REPLICA:
             is_opening.set()
             assert may_open.wait(60)
-        return load(storage, collection)
+        return load(storage, *rest)
 
     monkeypatch.setattr(model_files, "load", slow_load)
 

@@ -119,6 +119,16 @@ def test_writes_after_an_overlay_are_placed_behind_it(service):
     assert len(living_ids(service)) == SIZE + 4
 
 
+def test_a_server_keeps_the_first_file_open_until_a_merge(service):
+    fill(service, ads(SIZE))
+    first = service.live.snapshot("default").index.parts[0]
+    for number, params in enumerate([{}, {}, {"merge": True}]):
+        documents.remove(service, "default", [str(number)])
+        refit(service, **params)
+        assert len(living_ids(service)) == SIZE - 1 - number
+        assert (service.live.snapshot("default").index.parts[0] is first) == (not params)
+
+
 def test_a_deleted_ad_leaves_labels_with_the_next_fit_and_the_disk_with_the_merge(
     service, monkeypatch
 ):

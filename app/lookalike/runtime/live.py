@@ -203,8 +203,10 @@ class Live:
         index, size, is_out_of_reach = None, 0, False
         if _has_fitting_model(collection):
             try:
-                model, size = model_files.load(self._storage, collection)
-                index = Index.of(model)
+                earlier = _under_overlay(slot.snapshot, collection)
+                opened = earlier.model if earlier else None
+                model, size = model_files.load(self._storage, collection, opened)
+                index = Index.of(model, earlier)
                 if self._storage.role is not Role.COMMAND:
                     _warm_up(index)
             except UnusableModel as error:
@@ -281,6 +283,12 @@ class Live:
         collection = replace(snapshot.collection, labels=labels)
         index = None if model is None else Index.of(model)
         return replace(snapshot, collection=collection, index=index, complete=True)
+
+
+def _under_overlay(old: Snapshot | None, collection: Collection) -> Index | None:
+    """The old index, if the collection's model is an overlay on its first file."""
+    first, *overlay = collections.files_of(collection.model_file)
+    return old.index if old and overlay and first in collections.files_of(old.model_file) else None
 
 
 def _with_writes(connection: Connection, snapshot: Snapshot, index: Index, after: int) -> Snapshot:

@@ -48,8 +48,13 @@ def remove_replaced(storage: Storage, old: Collection, new: Collection) -> None:
             path.unlink()
 
 
-def load(storage: Storage, collection: Collection) -> tuple[Model, int]:
-    """The model and its size in bytes. Raises UnusableModel, or an OSError that may pass."""
+def load(
+    storage: Storage, collection: Collection, opened: Model | None = None
+) -> tuple[Model, int]:
+    """The model and its size in bytes. Raises UnusableModel, or an OSError that may pass.
+
+    `opened` is an earlier model with the same first file, which is then not read again.
+    """
     if not (files := _files(storage, collection)):
         raise UnusableModel("there is no model")
     try:
@@ -57,7 +62,7 @@ def load(storage: Storage, collection: Collection) -> tuple[Model, int]:
     except FileNotFoundError as error:
         raise UnusableModel(f"{Path(error.filename).name} is missing") from None
     base, *overlay = files.items()
-    model = modelfile.load(*base)
+    model = modelfile.load(*base) if opened is None else opened
     return modelfile.load_overlay(model, *overlay[0]) if overlay else model, size
 
 

@@ -47,8 +47,10 @@ class Index:
     newest: int  # it holds every document that was added up to this revision
 
     @classmethod
-    def of(cls, model: Model) -> "Index":
-        parts = tuple(map(Part, model.segments))
+    def of(cls, model: Model, earlier: "Index | None" = None) -> "Index":
+        """An `earlier` index of the model's first segment passes on the tables that it has made."""
+        kept = earlier.parts[:1] if earlier else ()
+        parts = (*kept, *map(Part, model.segments[len(kept) :]))
         newest = max(int(part.mark("added").max()) for part in parts)
         return cls(model, parts, model.alive(), None, newest)
 
