@@ -31,7 +31,7 @@ def lookalike(postgresql=False, **settings):
         server = Server("--workers", "2", **settings)
         stack.callback(server.stop)
         server.settings = settings
-        time.sleep(2)  # for the slower worker
+        time.sleep(6)  # until all of its processes have started
         yield server
 
 
