@@ -93,24 +93,25 @@ class Candidates:
     """How much of a large collection a query looks at, in its first round."""
 
     cell_rows: int = 250
-    # Past this many rows, all the numbers of rows and entries below grow with the square root.
+    # Past this many rows, all the numbers of rows and entries below grow by this power of the size.
     usual_rows: int = 100_000
+    size_power: float = 0.6
     # Passing rows of the nearest cells.
-    scanned_rows: int = 5500
+    scanned_rows: int = 5000
     # Cells are made of words, so an encoder's neighbours lie in this many times more of them.
     scan_for_encoder: int = 4
     # Entries of the postings of the seed's terms and letters, heaviest first.
-    postings: int = 16_000
+    postings: int = 18_000
     # Of a row's heaviest features, the share that is entered in the postings.
     posted_share: float = 0.5
     # Of the rows that only the postings give, this many of the likest are given their factors.
-    posted_rows: int = 800
+    posted_rows: int = 600
     # Rows whose vectors are read.
-    shortlist: int = 1400
+    shortlist: int = 1050
     # Rows with like vectors also share features that the postings miss, so vectors count for more.
     vector_stress: float = 1.6
     # Rows that are scored in full.
-    pool: int = 256
+    pool: int = 224
     # Of the pool, this many of the best are safe from rows outside it.
     trusted: int = 64
     # A pool with fewer related rows has reached the end of them. Further rounds trust this share.

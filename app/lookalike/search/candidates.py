@@ -15,7 +15,7 @@ def budgets(plan: Plan, reach: int, has_encoder: bool) -> list[Budget]:
     for_encoder = params.scan_for_encoder if has_encoder else 1
     found = []
     for part in parts:
-        breadth = reach * (part.size / usual_rows) ** 0.5
+        breadth = reach * (part.size / usual_rows) ** params.size_power
         depth = max(breadth, reach)
         posted_rows = int(depth * params.posted_rows * for_encoder)
         budget = Budget(

@@ -422,10 +422,13 @@ def factors_at(rows: Array, classes: Array, tables: Arrays) -> Array:
 
 
 @query_loop
-def least_squares(origins: Array, points: Array, owners: Array) -> Array:
-    """For each owner, the squared distance from the nearest origin to the nearest of its points.
+def fill_nearness(
+    nearness: Array, origins: Array, points: Array, owners: Array, half: float, least: float
+) -> None:
+    """For each site, 1 / (1 + (d / half)²), with d between the nearest origin and point.
 
-    `points` is axes × points, with the first of each owner in order, and then the `owners`' others.
+    `points` is axes × points: the first of each site in order, and then the others, whose sites
+    are the `owners`. A distance under `least` counts as none.
     """
     squares = np.full(points.shape[1], np.inf, np.float32)
     xs, ys, zs = points[0], points[1], points[2]
@@ -438,4 +441,6 @@ def least_squares(origins: Array, points: Array, owners: Array) -> Array:
     firsts, others = squares[: len(squares) - len(owners)], squares[len(squares) - len(owners) :]
     for at, owner in enumerate(owners):
         firsts[owner] = others[at] if others[at] < firsts[owner] else firsts[owner]
-    return firsts
+    scale, bar, one = np.float32(1 / half**2), np.float32(least**2), np.float32(1)
+    for site in range(len(firsts)):
+        nearness[site] = one / (one + scale * firsts[site]) if firsts[site] >= bar else one

@@ -108,9 +108,14 @@ class Near(Preference):
         if not origins or not len(sites.site_starts):
             return nearness
         points, owners = part.memo.get("site points", lambda: _firsts_ahead(sites))
-        squares = kernels.least_squares(np.array(origins, np.float32), points, owners)
-        squares *= squares >= (_SAME_PLACE_KM / EARTH_RADIUS_KM) ** 2
-        nearness[2:] = 1 / (1 + squares * (EARTH_RADIUS_KM / self.strengths.distance_km) ** 2)
+        kernels.fill_nearness(
+            nearness[2:],
+            np.array(origins, np.float32),
+            points,
+            owners,
+            self.strengths.distance_km / EARTH_RADIUS_KM,
+            _SAME_PLACE_KM / EARTH_RADIUS_KM,
+        )
         nearness[NOWHERE] = self.strengths.unknown_place_fit
         kept = (1 - self.strengths.place) ** (1 + brevity * self.strengths.place_for_titles)
         return _scaled(nearness, 1 - kept)
@@ -218,7 +223,7 @@ class Tables:
         return (*tables, *self._unused)
 
     def _factors(self, preference: Preference, concern: Any) -> Array:
-        return preference.factors(self._part, concern).astype(np.float32)
+        return preference.factors(self._part, concern).astype(np.float32, copy=False)
 
     def _classes(self) -> Array:
         columns = [preference.classes(self._part) for preference, _ in self._keyed]
@@ -235,7 +240,7 @@ def _scaled(fit: Array, strength: float) -> Array:
 
 
 def _firsts_ahead(sites: Sites) -> tuple[Array, Array]:
-    """The sites' points as `kernels.least_squares` takes them."""
+    """The sites' points as `kernels.fill_nearness` takes them."""
     others = np.delete(np.arange(sites.site_points.shape[1]), sites.site_starts)
     points = sites.site_points.take(np.append(sites.site_starts, others), axis=1)
     return points, (np.searchsorted(sites.site_starts, others) - 1).astype(np.uint32)

@@ -28,7 +28,7 @@ __all__ = ["Connection", "Database", "Stamp", "upsert"]
 
 # Asking the database on every request would cost much of the throughput. So a reader trusts its
 # last answer for this long, and a writer waits as long before it acknowledges: none is stale.
-SQLITE_TRUST_SECONDS = 0.001
+SQLITE_TRUST_SECONDS = 0.002
 POSTGRES_TRUST_SECONDS = 0.005
 _BUSY_SECONDS = 120
 _LOG_PATIENCE_MILLISECONDS = 100
