@@ -19,6 +19,7 @@ PICK = np.dtype(
         ("cluster", "i8"),  # as a position
         ("is_outside", "i8"),  # whether that is not its seed's
         ("distance_km", "f8"),  # from its seed, to a tenth; NaN if not known
+        ("company", "u8"),
     ]
 )
 REPOST_OVERLAP = 0.7
@@ -159,7 +160,7 @@ def _note(
         new.shown_score = new.score
 
     part, inner = _locate(parts, new.row)
-    new.cluster = part.clusters[inner]
+    new.cluster, new.company = part.clusters[inner], part.marks[inner].company
     new.is_outside = 0 <= cluster != new.cluster
     places, nearest = part.places[inner], math.inf
     for point in range(part.point_starts[places], part.point_starts[places + 1]):

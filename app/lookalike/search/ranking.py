@@ -78,7 +78,8 @@ def _hits(plan: Plan, picks: Picks) -> Hits:
     if not picks.scorers:
         return Hits()
     cards = orjson.loads(picking.cards_of(plan.index.stored, picks.found).data)
-    rows, similarities, _, scores, clusters, _, distances = zip(*picks.found.tolist(), strict=True)
+    columns = zip(*picks.found.tolist(), strict=True)
+    rows, similarities, _, scores, clusters, _, distances, _ = columns
     hits = map(
         Hit,
         map(itemgetter("id"), cards),

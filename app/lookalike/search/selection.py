@@ -56,6 +56,8 @@ class _Stream:
 
     scorer: Scorer | None
     rounds: Iterator[_Round]
+    cluster: int  # the seed's, or -1
+    origins: Array  # to give distances from
     round: _Round | None = None
     left: int = 0  # of its pool's rows
 
@@ -76,25 +78,29 @@ class Selection:
 
     def first(self, count: int, scorers: Sequence[Scorer]) -> Picks:
         found = np.empty(count, PICK)
-        streams = [_Stream(scorer, self._rounds(scorer.pools, found)) for scorer in scorers]
+        streams = [self._stream(scorer, found) for scorer in scorers]
         if len(streams) == 1:
             self._fill(found, count, streams[0])
         else:
             self._share_seats(found, streams, [scorer.seed.weight for scorer in scorers])
         if not self._scorers and self._query.or_else_recent:
             rounds = self._rounds(lambda _: recent_pools(self._plan, self._query.dislikes), found)
-            self._fill(found, count, _Stream(None, rounds))
+            self._fill(found, count, _Stream(None, rounds, -1, _NO_POINTS))
         return Picks(found[: len(self._scorers)], self._scorers)
+
+    def _stream(self, scorer: Scorer, found: Array) -> _Stream:
+        seed = scorer.seed
+        origins = np.array(seed.points) if seed.points and self._plan.shows_distance else _NO_POINTS
+        return _Stream(scorer, self._rounds(scorer.pools, found), seed.cluster, origins)
 
     def _rounds(
         self, pools: Callable[[Callable[[], Collection[int]]], Iterator[Pool]], found: Array
     ) -> Iterator[_Round]:
         """Companies that have had their share come again only when nobody else is left."""
-        plan, cap = self._plan, self._plan.options.per_company
+        cap = self._plan.options.per_company
 
         def full_companies() -> list[int]:
-            places = map(plan.index.locate, found["row"][: len(self._scorers)].tolist())
-            hits = Counter(part.corpus.marks["company"].item(row) for part, row in places)
+            hits = Counter(found["company"][: len(self._scorers)].tolist())
             return [company for company in hits if company and 0 < cap <= hits[company]]
 
         for pool in pools(full_companies):
@@ -115,11 +121,6 @@ class Selection:
 
     def _fill(self, found: Array, wanted: int, stream: _Stream) -> None:
         """Until this many are picked, or the stream runs dry."""
-        scorer, cluster, origins = stream.scorer, -1, _NO_POINTS
-        if scorer is not None:
-            cluster = scorer.seed.cluster
-            if scorer.seed.points and self._plan.shows_distance:
-                origins = np.array(scorer.seed.points)
         while (count := len(self._scorers)) < wanted:
             if not stream.left:
                 stream.round = next(stream.rounds, None)
@@ -137,12 +138,12 @@ class Selection:
                 count + 1 if self._has_vetoes else wanted,
                 self._rules,
                 cap,
-                cluster,
-                origins,
+                stream.cluster,
+                stream.origins,
             )
             if self._has_vetoes and reached > count and self._vetoes(found["row"].item(count)):
                 continue
-            self._scorers += [scorer] * (reached - count)
+            self._scorers += [stream.scorer] * (reached - count)
 
     def _vetoes(self, row: int) -> bool:
         """By the rules that need more of a document than its marks."""
