@@ -130,3 +130,16 @@ def test_unrelated_ads_nearby_do_not_crowd_out_the_same_work_far_away():
     options = {"near": "Leeds", "weights": "place:0.99", "collapse": False}
     hits = recommender.similar("f0", min_score=0.2, **options)
     assert ids(hits)[-2:] == ["f1", "f2"] and hits[-1].score < hits[-1].similarity / 10
+
+
+def test_a_filter_that_only_later_ads_pass_finds_them_all(recommender, documents):
+    later = [ad | {"id": f"later{ad['id']}", "batch": "later"} for ad in documents[:250]]
+    index = recommender.index.extended([Change(ad["id"], orjson.dumps(ad)) for ad in later])
+    options = Options(filter=["batch=later"], min_score=0.05, limit=100, prefer=["none"], **PLAIN)
+    encoded = reference.Encoded(index.model.space, [*documents[300:320], *later])
+    for seed in documents[300:320]:
+        query = queries.for_row(index, index.row_of(seed["id"]), options)
+        hits = ids(search(index, query, options, Context(), list))
+        related = encoded.similarities(seed["id"]).items()
+        wanted = [key for key, value in related if key.startswith("later") and value > 0.052]
+        assert len(hits) == 100 or set(wanted) <= set(hits)

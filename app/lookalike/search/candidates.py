@@ -17,13 +17,17 @@ def budgets(plan: Plan, reach: int, has_encoder: bool) -> list[Budget]:
     for part in parts:
         breadth = reach * (part.size / usual_rows) ** params.size_power
         depth = max(breadth, reach)
+        if plan.options.since:  # The later parts may hold all of an alert's hits.
+            breadth = depth
+        shortlist = int(depth * params.shortlist * for_encoder)
         posted_rows = int(depth * params.posted_rows * for_encoder)
         budget = Budget(
-            scanned_rows=int(breadth * params.scanned_rows * for_encoder),
+            # Fewer could pass for all that there is.
+            scanned_rows=max(int(breadth * params.scanned_rows * for_encoder), shortlist),
             postings=int(breadth * params.postings),
             # A boost can lift any related row to the top.
             posted_rows=part.size if plan.options.boosts else posted_rows,
-            shortlist=int(depth * params.shortlist * for_encoder),
+            shortlist=shortlist,
             pool=int(depth * params.pool),
             vector_stress=params.vector_stress,
             least_estimate=params.least_estimate,

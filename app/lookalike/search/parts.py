@@ -155,7 +155,7 @@ class Part:
     def stored(self) -> Stored:
         corpus, sites = self.corpus, self.segment.sites
         return Stored(
-            marks=read_only(corpus.marks.view(MARKS), MARKS),
+            marks=read_only(corpus.marks, MARKS),
             clusters=read_only(self.segment.clusters, np.int32),
             places=read_only(corpus.facts["places"].codes, np.int32),
             point_starts=read_only(sites.point_starts, np.int64),
